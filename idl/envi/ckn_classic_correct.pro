@@ -113,6 +113,7 @@ pro ckn_classic_correct, fid=fid, dims=dims, pos=pos, out_name=out_name, r_fid=r
   is_plain = file_type eq envi_file_type('ENVI Standard') && $
     file_test(radiance, /noexpand_path)
   if ~is_plain then begin
+    ckn_envi_spare_sources, hash('url', radiance), list(out_name)
     scratch = obj_new('ckn_scratch')
     radiance = scratch->path('radiance.img')
     ckn_classic_correct_export, fid, radiance, status

@@ -16,6 +16,7 @@ function ckn_envi_job::init, title, options, via_program
   if n_elements(e) eq 0 || ~obj_valid(e) then message, /noname, 'cubekiln: ENVI is not running'
   self.envi = e
   self.options = orderedhash()
+  self.outputs = list()
   for i = 0, n_elements(options) - 1 do begin
     if options[i] eq '' then continue
     parts = stregex(options[i], '^ *-*([a-z][a-z0-9_-]*) *= *(.+)$', /extract, /subexpr, /fold_case)
@@ -23,7 +24,11 @@ function ckn_envi_job::init, title, options, via_program
       "cubekiln: OPTIONS: got '" + options[i] + "', expected name=value"
     if total(strlowcase(parts[1]) eq ['output', 'state']) gt 0 then message, /noname, $
       "cubekiln: OPTIONS: got '" + options[i] + "', expected that name in OUTPUT_URI or STATE_URI"
-    self->set, strjoin(strsplit(strlowcase(parts[1]), '-', /extract), '_'), parts[2]
+    name = strjoin(strsplit(strlowcase(parts[1]), '-', /extract), '_')
+    ; The wrappers' own switches would take any text as set.
+    is_switch = total(name eq ['via_program', 'quiet']) gt 0
+    is_off = stregex(parts[2], '^(0|off|no|false) *$', /boolean, /fold_case)
+    self->set, name, is_switch ? ~is_off : parts[2]
   endfor
   if keyword_set(via_program) then self->set, 'via_program', 1
 
@@ -141,11 +146,13 @@ function ckn_envi_job::file_of, raster
 
   if n_elements(raster) eq 0 || ~obj_valid(raster) then return, ''
   path = ckn_envi_own_file(raster, self->keywords('via_program'))
-  return, path ne '' ? path : ckn_envi_export(raster, self)
+  if path ne '' then return, path
+  ckn_envi_spare_sources, raster->dehydrate(error=ignored), self.outputs
+  return, ckn_envi_export(raster, self)
 end
 
 ;+
-; The file for an output raster.
+; The file for an output raster. Ask for every output before the first input.
 ;-
 function ckn_envi_job::output, uri
   compile_opt idl2, hidden
@@ -155,6 +162,7 @@ function ckn_envi_job::output, uri
   if stregex(uri[0], '(^\*|\.(csv|npy|h5|hdf5|hdr))$', /boolean, /fold_case) then $
     message, /noname, "cubekiln: got the output '" + uri[0] + $
       "', expected a raster's name, such as result.dat"
+  self.outputs->add, uri[0]
   return, uri[0]
 end
 
@@ -174,5 +182,6 @@ pro ckn_envi_job__define
   compile_opt idl2, hidden
 
   void = {ckn_envi_job, envi: obj_new(), channel: obj_new(), abortable: obj_new(), label: '', $
-    percent: 0, options: obj_new(), scratch: obj_new(), copy: obj_new(), copies: 0}
+    percent: 0, options: obj_new(), outputs: obj_new(), scratch: obj_new(), copy: obj_new(), $
+    copies: 0}
 end

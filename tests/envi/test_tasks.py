@@ -189,6 +189,31 @@ def test_a_file_that_envi_reads_otherwise_goes_by_tiles(envi, tmp_path):
     assert list(np.fromfile(tmp_path / "trimmed.dat", "<i2")[:4]) == [0, 0, 1, 2]
 
 
+def test_an_output_never_replaces_what_a_virtual_raster_comes_from(envi, scene, tmp_path):
+    before = [(tmp_path / name).read_bytes() for name in ("scene.img", "scene.hdr")]
+    envi("""
+        part = envisubsetraster(e->openraster('scene.img'), sub_rect=[0, 0, 30, 19])
+        part = envisubsetraster(part, sub_rect=[0, 0, 9, 9])
+        given = {input_raster: part, options: 'overwrite=1'}
+        foreach name, ['scene.img', './scene.dat'] do begin
+          refuses, 'run, "CubekilnMorphology", output_uri=name, _extra=given', 'over the input'
+          refuses, 'run, "CubekilnCorrect", state_uri=name, _extra=given', 'over the input'
+        endforeach
+        run, 'CubekilnMorphology', element='disc:1', output_uri='other.dat', _extra=given
+        """)
+    assert before == [(tmp_path / name).read_bytes() for name in ("scene.img", "scene.hdr")]
+    assert "samples = 10" in (tmp_path / "other.hdr").read_text()
+
+
+def test_a_switch_in_the_options_can_be_off(envi, scene):
+    envi("""
+        setenv, 'CUBEKILN_PROGRAM=/no/such/program'
+        given = {input_raster: e->openraster('scene.img'), element: 'disc:1', via_program: 1}
+        refuses, 'run, "CubekilnMorphology", _extra=given', '/no/such/program'
+        run, 'CubekilnMorphology', options='via_program=0', _extra=given
+        """)
+
+
 def test_cancels_and_errors_leave_nothing_behind(envi, scene, tmp_path):
     before = set(tmp_path.rglob("*"))
     events = envi("""
