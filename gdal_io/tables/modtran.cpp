@@ -1,12 +1,12 @@
 #include "gdal_io/tables/modtran.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gdal_io/text/text_file.hpp"
+#include "io/modtran_folder.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -138,14 +138,8 @@ ChannelFile parse_channel_file(std::string_view text, const std::string& name) {
 }
 
 ModelGrid read_modtran_folder(const std::string& folder) {
-  std::vector<fs::path> paths;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && lowercase(entry.path().extension().string()) == ".chn")
-      paths.push_back(entry.path());
-  }
+  const std::vector<fs::path> paths = channel_files_in(folder);
   if (paths.empty()) fail(Status::bad_data, "{}: the folder holds no MODTRAN .chn files", folder);
-  std::ranges::sort(paths);
 
   ModelGrid grid;
   for (const fs::path& path : paths) {

@@ -90,7 +90,8 @@ const CLI::App* add_batch(CLI::App& program, BatchCommand& batch) {
       ->type_name("FILE");
   app.add_option_function<std::string>(
          "--shard", [&batch](const std::string& text) { batch.shard = text; },
-         "Take every Nth job, from job I; I is 0 to N-1. By default Slurm or mpirun decides.")
+         "Take every Nth job, from job I; I is 0 to N-1. By default Slurm or mpirun decides; "
+         "0/1 takes all.")
       ->type_name("I/N");
   app.add_option(
          "--report", batch.report,

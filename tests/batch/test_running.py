@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from support.cubes import V, write_envi
+from support.modtran import channel_file, write_runs
 
 STORED = Path(__file__).parent / "version_1"
 
@@ -240,3 +241,18 @@ def test_a_link_that_leads_elsewhere_is_a_changed_input(batch):
     (batch.folder / "latest.npy").unlink()
     (batch.folder / "latest.npy").symlink_to("two.npy")
     assert batch() == ["done"]
+
+
+def test_a_folder_of_modtran_runs_is_an_input(batch):
+    runs = write_runs(batch.folder / "runs")
+    batch.write("import-table runs out/table.h5")
+    assert (batch(), batch()) == (["done"], ["skipped"])
+    (runs / "notes.txt").write_text("not a run")
+    assert batch() == ["skipped"]
+    next(runs.glob("*.chn")).write_text(channel_file(0, 7e-7))
+    assert (batch(), batch()) == (["done"], ["skipped"])
+    for run in list(runs.glob("*H2OSTR-2*")):
+        run.with_name(run.name.replace("H2OSTR-2", "H2OSTR-3")).write_text(run.read_text())
+    assert (batch(), batch()) == (["done"], ["skipped"])
+    shutil.rmtree(runs)
+    assert batch() == ["skipped"]

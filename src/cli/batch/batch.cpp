@@ -59,8 +59,9 @@ std::vector<Entry> share_of(Manifest manifest, const BatchCommand& batch, const 
                              prefix_of(batch, caption), excerpt(caption.text));
   }
   if (launch.shard.count > 1) {
-    std::cerr << fmt::format("batch {}: {} of {} jobs; the shard is from {}\n", launch.shard.text(),
-                             share.size(), manifest.entries.size(), launch.source);
+    std::cerr << fmt::format(
+        "batch {}: {} of {} jobs; the shard is from {} (--shard 0/1 takes all)\n",
+        launch.shard.text(), share.size(), manifest.entries.size(), launch.source);
   }
   return share;
 }

@@ -6,6 +6,7 @@
 #include "cli/batch/disk.hpp"
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
+#include "io/modtran_folder.hpp"
 
 namespace ckn::cli {
 namespace {
@@ -38,9 +39,16 @@ bool JobLedger::is_finished() const {
   const auto has_changed = [](const Stamp& input) {
     return !input.holds() && Stamp::of(input.path);
   };
+  const auto has_new_files = [this](const std::string& folder) {
+    return fs::is_directory(folder) &&
+           std::ranges::any_of(channel_files_in(folder), [this](const fs::path& file) {
+             return !lists(saved_.inputs, file);
+           });
+  };
   return saved_.command == attempt_.command && !saved_.outputs.empty() &&
          std::ranges::all_of(saved_.outputs, &Stamp::holds) &&
-         std::ranges::none_of(saved_.inputs, has_changed);
+         std::ranges::none_of(saved_.inputs, has_changed) &&
+         std::ranges::none_of(saved_.folders, has_new_files);
 }
 
 std::vector<std::string> JobLedger::outputs() const {
@@ -89,7 +97,12 @@ void JobLedger::tidy() {
 }
 
 // By its name as given, so that a link that now leads elsewhere counts as a change.
-void JobLedger::reads(const std::string& input) { add_stamp(attempt_.inputs, input); }
+void JobLedger::reads(const std::string& input) {
+  add_stamp(attempt_.inputs, input);
+  if (!fs::is_directory(input) || std::ranges::count(attempt_.folders, input) > 0) return;
+  attempt_.folders.push_back(input);
+  for (const fs::path& file : channel_files_in(input)) add_stamp(attempt_.inputs, file);
+}
 
 bool JobLedger::may_replace(const std::string& path) {
   const std::string name = canonical_path(path);

@@ -60,6 +60,7 @@ Receipt Receipt::load(const std::string& path) {
     const std::vector<std::string> none;
     return {.command = json.value("command", none),
             .inputs = stamps_in(json, "inputs"),
+            .folders = json.value("folders", none),
             .outputs = stamps_in(json, "outputs"),
             .renaming = json.value("renaming", none),
             .replaces = stamps_in(json, "replaces"),
@@ -76,6 +77,7 @@ void Receipt::save(const std::string& path) const {
   };
   add("command", command);
   add("inputs", json_of(inputs));
+  add("folders", folders);
   add("outputs", json_of(outputs));
   add("renaming", renaming);
   add("replaces", json_of(replaces));

@@ -26,6 +26,7 @@ struct Receipt {
   /// The latest attempt that finished all its outputs.
   std::vector<std::string> command;
   std::vector<Stamp> inputs;
+  std::vector<std::string> folders;  ///< of MODTRAN runs, whose files are among the inputs
   std::vector<Stamp> outputs;
 
   /// While that attempt commits: the temporary name of each output.
