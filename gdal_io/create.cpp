@@ -1,8 +1,17 @@
 #include "gdal_io/formats.hpp"
+#include "gdal_io/support/axes.hpp"
 #include "gdal_io/support/no_data_marks.hpp"
 #include "io/output_format.hpp"
 
 namespace ckn::gdal_io {
+namespace {
+
+void warn_of_fixed_order(const FileOutput& output, const Origin& origin) {
+  if (output.interleave && output.interleave != interleave_of(array_order(output)))
+    origin.warn("its format has one order of axes, so the option interleave has no effect");
+}
+
+}  // namespace
 
 std::unique_ptr<Sink> create_sink(const FileOutput& output, Cpu& cpu, Report& report) {
   const Origin origin{output.destination.path, report};
@@ -13,8 +22,10 @@ std::unique_ptr<Sink> create_sink(const FileOutput& output, Cpu& cpu, Report& re
     case OutputFormat::hdf5:
       return create_hdf5(output, cpu, origin);
     case OutputFormat::npy:
+      warn_of_fixed_order(output, origin);
       return with_nan_for_no_data(cpu, create_npy(output, cpu, origin), output.metadata.no_data);
     case OutputFormat::csv:
+      warn_of_fixed_order(output, origin);
       return with_nan_for_no_data(cpu, create_csv(output, cpu, origin), output.metadata.no_data);
     case OutputFormat::envi:
       break;

@@ -192,6 +192,7 @@ function ckn_call, operation, names, a, b, c, d, outputs=outputs, files=files, o
     name = strlowcase((tag_names(options))[i])
     value = options.(i)
     is_operand = n_elements(operands) gt 0 && total(name eq operands) gt 0
+    is_operand or= size(value, /type) ne 7 && total(name eq names) gt 0
     if is_operand then fields = [fields, ckn_call_hold(name, value, held, count, device)] $
     else fields = [fields, ckn_call_option(name, value)]
     if name eq 'device' then wished = value[0]

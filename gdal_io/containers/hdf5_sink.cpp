@@ -141,7 +141,7 @@ Index add_main_dataset(const Hdf5Writer& writer, const FileOutput& output, const
 
 std::unique_ptr<Sink> create_hdf5(const FileOutput& output, Cpu& cpu, const Origin& origin) {
   Layout layout = array_order(output);
-  if (output.interleave && output.form == Form::cube && layout.rank() == 3) {
+  if (output.interleave && is_raster(output.form) && layout.rank() == 3) {
     layout = RasterShape::of(output, "HDF5").layout(layout.type(), *output.interleave);
   }
   auto file = std::make_unique<StagedFile>(output.destination);

@@ -24,7 +24,7 @@ constexpr std::array<AxisNames, 4> axis_names{{
 
 constexpr std::array<Axis, 3> raster_axes{Axis::x, Axis::y, Axis::z};
 
-bool is_raster(const FileOutput& output) {
+bool has_raster_axes(const FileOutput& output) {
   return output.form != Form::plain &&
          std::ranges::all_of(output.layout.dimensions(),
                              [](const Dimension& dimension) { return dimension.axis <= Axis::z; });
@@ -205,14 +205,14 @@ Layout array_order(const FileOutput& output) {
   if (output.form == Form::cube && layout.has(Axis::vapor)) {
     return layout.with_extent(Axis::line, layout.extent(Axis::line));
   }
-  if (!is_raster(output)) return layout;
+  if (!has_raster_axes(output)) return layout;
   if (output.form == Form::cube) return layout.reordered(axes_of(Interleave::bip));
   return layout.reordered(std::span(raster_axes).first(layout.has(Axis::z) ? 3 : 2));
 }
 
 RasterShape RasterShape::of(const FileOutput& output, std::string_view format) {
   const Layout& layout = output.layout;
-  if (is_raster(output)) {
+  if (has_raster_axes(output)) {
     const auto dimension = [&](Axis axis) { return Dimension{axis, layout.extent(axis)}; };
     return {dimension(Axis::x), dimension(Axis::y), dimension(Axis::z),
             output.interleave.value_or(interleave_of(layout))};

@@ -24,6 +24,8 @@ enum class Form : std::uint8_t {
   path,   ///< a file that the operation reads or writes in its own way
 };
 
+inline bool is_raster(Form form) { return form == Form::cube || form == Form::image; }
+
 /// A file to read. The source holds stored values; its metadata says how they become physical.
 struct FileInput {
   std::string path;

@@ -10,15 +10,11 @@
 namespace ckn {
 namespace {
 
-bool is_raster(const Operand& operand) {
-  return operand.form == Form::cube || operand.form == Form::image;
-}
-
 /// The input that the reading options are for, if it is an image or a cube.
 const Operand* main_raster(const Operation& operation) {
   if (operation.operands.empty()) return nullptr;
   const Operand& first = operation.operands.front();
-  return first.role == Role::input && is_raster(first) ? &first : nullptr;
+  return first.role == Role::input && is_raster(first.form) ? &first : nullptr;
 }
 
 void require_run(std::string_view option, const IndexList& list) {
@@ -79,7 +75,7 @@ void require_same_grid(Request& request, const Operand& first, const Operand& ot
 /// An option for the other kind of input would be ignored, and the data misread.
 void require_fitting_options(const Reading& reading, const Request& request, const Operand& first) {
   const auto is_array = [&](const Operand& operand) {
-    return operand.role == Role::input && is_raster(operand) && request.has(operand.name) &&
+    return operand.role == Role::input && is_raster(operand.form) && request.has(operand.name) &&
            request.argument(operand.name)->array;
   };
   if (reading.layout && std::ranges::none_of(request.operation().operands, is_array)) {
@@ -122,10 +118,11 @@ void Reading::declare(OptionTable& options, const Operation& operation) {
     }
   }
   if (std::ranges::any_of(operation.operands, [](const Operand& operand) {
-        return operand.role == Role::output && is_raster(operand);
+        return operand.role == Role::output && is_raster(operand.form);
       })) {
-    options.choice("interleave", interleave, "bil|bip|bsq",
-                   "Interleave of an ENVI output; by default the input's.");
+    options.choice(
+        "interleave", interleave, "bil|bip|bsq",
+        "Interleave of an output array or file; by default the input's or the format's.");
   }
 }
 

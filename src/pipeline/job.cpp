@@ -47,7 +47,9 @@ const Output& Job::find_output(std::string_view name) const {
   return *output;
 }
 
-const Layout& Job::output_layout(std::string_view name) const { return find_output(name).layout; }
+Layout Job::output_layout(std::string_view name) const {
+  return array_layout_of(request_, find_output(name));
+}
 
 double Job::fraction_done() const {
   if (is_done()) return 1;

@@ -21,7 +21,7 @@ class Job {
   Job& operator=(const Job&) = delete;
   ~Job() = default;
 
-  [[nodiscard]] const Layout& output_layout(std::string_view name) const;
+  [[nodiscard]] Layout output_layout(std::string_view name) const;
 
   /// Works for about `seconds`, and at least one slab. No thread touches the caller's arrays
   /// between steps. After a failure, the job can only be dropped.

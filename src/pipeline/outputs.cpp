@@ -50,6 +50,12 @@ std::unique_ptr<Sink> checked_sink(Request& request, const Output& output, const
   return array_sink(request.cpu(), home, array);
 }
 
+std::optional<Interleave> interleave_for(const Request& request, const Output& output) {
+  const bool has_fixed_order =
+      request.form(output.name) == Form::cube && output.layout.has(Axis::vapor);
+  return has_fixed_order ? std::nullopt : request.reading().interleave;
+}
+
 /// Hands the bands that a window holds to the caller's array, and drops the others.
 class WindowSink final : public Sink {
  public:
@@ -105,17 +111,30 @@ void check_outputs_are_separate(const Request& request) {
   }
 }
 
+Layout array_layout_of(const Request& request, const Output& output) {
+  const std::optional<Interleave> wanted = interleave_for(request, output);
+  const bool is_moved = wanted && output.layout.has(Axis::band) &&
+                        is_raster(request.form(output.name)) &&
+                        wanted != interleave_of(output.layout);
+  return is_moved ? output.layout.reordered(axes_of(*wanted)) : output.layout;
+}
+
 std::unique_ptr<Sink> open_sink(Request& request, const Output& output,
                                 const std::vector<GivenOption>& options) {
+  const std::optional<Interleave> interleave = interleave_for(request, output);
+  if (interleave != request.reading().interleave) {
+    request.report().warn(fmt::format(
+        "option interleave: it has no effect on {}, which has a vapor axis", output.name));
+  }
   if (const std::optional<Array>& given = request.argument(output.name)->array) {
-    return checked_sink(request, output, *given);
+    return checked_sink(request, {output.name, array_layout_of(request, output)}, *given);
   }
   return request.files().create({.destination = request.destination(output.name),
                                  .name = std::string(output.name),
                                  .form = request.form(output.name),
                                  .layout = output.layout,
                                  .metadata = with_provenance(output.metadata, request, options),
-                                 .interleave = request.reading().interleave,
+                                 .interleave = interleave,
                                  .cache_bytes = request.cache_bytes()},
                                 request.cpu(), request.report());
 }

@@ -56,6 +56,25 @@ def test_lookup_just_works(gdl, device):
     )
 
 
+def test_interleave_orders_an_array_result(gdl, device):
+    gdl(
+        INPUTS
+        + f"""
+        cube = rebin(A, 64, 12, 3) + randomu(seed, 64, 12, 3)
+        how = {{layout: 'bil', vapor: 2.5, device: '{device}', quiet: 1}}
+        bil = ckn_correct(cube, B, findgen(10), _extra=how)
+        bsq = ckn_correct(cube, B, findgen(10), interleave='bsq', _extra=how)
+        bip = ckn_fetch(ckn_correct(cube, B, findgen(10), interleave='bip', /on_device, _extra=how))
+        check, array_equal([size(bsq, /dim), size(bip, /dim)], [64, 3, 12, 12, 64, 3]), 'shapes'
+        check, array_equal(bsq, transpose(bil, [0, 2, 1])), 'bsq'
+        check, array_equal(bip, transpose(bil, [1, 0, 2])), 'bip'
+        stack = byte(cube)
+        eroded = ckn_erode(stack, element=bytarr(3, 2) + 1b, interleave='bip', device='{device}')
+        check, array_equal(eroded, transpose(ckn_erode(stack, 'rectangle:3,2'), [2, 0, 1])), 'erode'
+        """
+    )
+
+
 def test_no_data_raises_no_arithmetic_error(gdl, device):
     gdl(
         INPUTS

@@ -238,6 +238,13 @@ def test_a_misleading_extension_is_pointed_out(files, cube, name):
     assert_same(files.values(cube.with_name(name)), EXPECTED)
 
 
+@pytest.mark.parametrize("name", ["out.npy", "out.csv"])
+def test_an_interleave_that_the_format_lacks_is_pointed_out(files, cube, name):
+    for interleave, is_lacking in (("bip", False), ("bil", True)):
+        report = files.convert(cube, cube.with_name(name), interleave=interleave, overwrite=1)
+        assert ("interleave has no effect" in str(report.get("warnings"))) == is_lacking
+
+
 def test_a_stale_sidecar_goes_with_the_old_output(files, cube):
     sidecar = cube.with_name("out.img.aux.xml")
     sidecar.write_bytes((SAMPLES / "stale_sidecar.img.aux.xml").read_bytes())

@@ -139,6 +139,13 @@ def test_a_band_without_gain_is_bad_at_every_level(cubekiln, radiance, tmp_path)
     assert 7 in cubekiln("correct", "scene.img", "out.img", "--table", "table.h5")["bad_bands"]
 
 
+def test_likely_slips_are_pointed_out(cubekiln, radiance):
+    lookup = ["lookup", "scene.img", "out.h5"]
+    cubekiln.refuses(*lookup, "--atmosphere", "table.h5", saying="goes in the option table")
+    report = cubekiln(*lookup, "--table", "table.h5", "--interleave", "bip")
+    assert any("interleave: it has no effect" in warning for warning in report["warnings"])
+
+
 def test_a_lookup_too_large_for_the_disk_is_refused_first(cubekiln, radiance, tmp_path):
     write_cube(tmp_path / "long.img", radiance, SKY.wavelengths)
     header = tmp_path / "long.hdr"

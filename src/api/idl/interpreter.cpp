@@ -121,7 +121,7 @@ void Interpreter::layout(Call& call) {
   std::vector<std::string> records;
   for (const Call::Named& named : call.named) {
     if (named.pair || named.handle) continue;
-    const Layout& layout = job->output_layout(named.name);
+    const Layout layout = job->output_layout(named.name);
     std::string record = fmt::format("{}", static_cast<int>(layout.type()));
     for (const Dimension& dimension : layout.dimensions())
       record += fmt::format(" {}", dimension.extent);
