@@ -7,18 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define CKN_SANITIZED
-#endif
-#endif
-
-/* IDL and ENVI carry their own copies of common libraries, which must not replace ours. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(CKN_SANITIZED)
-#define ISOLATED 0 /* the sanitizers refuse it */
-#else
-#define ISOLATED RTLD_DEEPBIND
-#endif
+#include "io/isolated_loading.h"
 
 enum { status_file_error = 3, size_of_vector = 1, byte_type = 1 };
 
@@ -36,7 +25,7 @@ static dispatch_function load_core(void) {
     (void)snprintf(path, sizeof path, "%.*s/%s", (int)(slash - self.dli_fname), self.dli_fname,
                    CKN_CORE);
   }
-  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL | ISOLATED);
+  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL | CKN_ISOLATED);
   if (library != NULL) *(void**)&core = dlsym(library, "ckn_idl_dispatch");
   return core;
 }

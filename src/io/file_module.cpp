@@ -5,15 +5,10 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "io/isolated_loading.h"
 
 namespace ckn {
 namespace {
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr int isolation_flag = 0;  // the sanitizers refuse RTLD_DEEPBIND
-#else
-constexpr int isolation_flag = RTLD_DEEPBIND;
-#endif
 
 std::filesystem::path own_folder() {
   Dl_info self{};
@@ -28,7 +23,7 @@ const std::filesystem::path library_folder = own_folder();
 
 Files& load(bool isolated) {
   const std::filesystem::path path = library_folder / CKN_FILE_MODULE;
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | (isolated ? isolation_flag : 0));
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | (isolated ? CKN_ISOLATED : 0));
   void* entry = module == nullptr ? nullptr : dlsym(module, "ckn_module_files");
   if (entry == nullptr) {
     fail(Status::file_error,
