@@ -19,6 +19,7 @@ int run(const Command& command) {
   } else if (!command.has_outputs) {
     std::cout << report_as_table(report);
   }
+  if (!std::cout.flush()) fail(Status::file_error, "cannot write the report to standard output");
   return 0;
 }
 

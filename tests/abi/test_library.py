@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +65,14 @@ def test_exit_statuses_and_help(cubekiln):
     cubekiln.refuses("info", "cube.img", "--threads", "-1", saying="0 to 65536", status=2)
     cubekiln.refuses("info", "cube.img", saying="cube.img")
     assert "cubekiln lookup radiance.hdr" in cubekiln.attempt("lookup", "--help").stdout
+
+
+def test_a_report_that_cannot_be_written_is_a_failure(cubekiln):
+    command = [cubekiln.path, "devices", "--json"]
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
+    assert done.returncode == 1
+    assert b"cannot write the report" in done.stderr
 
 
 @pytest.fixture
