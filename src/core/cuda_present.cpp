@@ -133,13 +133,14 @@ void Cuda::copy(const Array& from, const Array& to, Queue queue) const {
 
   // The copy engine takes a contiguous run and one strided loop; the other loops run here.
   const Index size = size_of(to.type());
-  if (loops[0].from_stride != 1 || loops[0].to_stride != 1) {
-    if (!from.on_host() && !to.on_host() && from.device == ordinal_ && to.device == ordinal_) {
-      copy_with_kernel(from.data, to.data, size, loops, stream(queue));
-      return;
-    }
-    loops.insert(loops.begin(), CopyLoop{});
+  const bool has_runs = loops[0].from_stride == 1 && loops[0].to_stride == 1;
+  const bool within_device =
+      !from.on_host() && !to.on_host() && from.device == ordinal_ && to.device == ordinal_;
+  if (within_device && (!has_runs || loops.size() > 2)) {
+    copy_with_kernel(from.data, to.data, size, loops, stream(queue));
+    return;
   }
+  if (!has_runs) loops.insert(loops.begin(), CopyLoop{});
   const Index run = loops[0].count;
   const auto engine_rows = [&](const CopyLoop& loop) {
     const auto [least, most] = std::minmax(loop.from_stride, loop.to_stride);
