@@ -38,8 +38,8 @@
 ;   vapor : in, optional
 ;     One water vapor column for the whole scene, in g/cm2.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table, or auto to find it from dark vegetation;
-;     by default 0.06.
+;     Optical thickness at 550 nm, held within the table; by default 0.06. Where the input is
+;     radiance, auto finds it from dark vegetation.
 ;   table_at : in, optional
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.

@@ -9,7 +9,7 @@
 ;   string
 ;-
 function ckn_library
-  compile_opt idl2, hidden
+  compile_opt idl2
   common ckn_library_common, found
 
   if n_elements(found) gt 0 then return, found

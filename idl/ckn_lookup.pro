@@ -37,8 +37,8 @@
 ;   level_subset : in, optional
 ;     Compute only these levels, such as 0,50:59.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table, or auto to find it from dark vegetation;
-;     by default 0.06.
+;     Optical thickness at 550 nm, held within the table; by default 0.06. Where the input is
+;     radiance, auto finds it from dark vegetation.
 ;   table_at : in, optional
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.

@@ -18,10 +18,12 @@ def output_of(*command: str | Path) -> str:
 
 
 def of_libraries(folder: Path) -> Promises:
+    """The other symbols serve only the program and the wrappers of the same version."""
+    public = {"libcubekiln.so.1": r"\w+@@CUBEKILN_\d+", "libcubekiln_idl.so": "ckn_idl_(?:run|text)"}
     found: Promises = {}
-    for library in ("libcubekiln.so.1", "libcubekiln_idl.so"):
-        rows = output_of("nm", "-D", "--defined-only", folder / library).splitlines()
-        for name in re.findall(r" T (\S+)", "\n".join(rows)):
+    for library, pattern in public.items():
+        rows = output_of("nm", "-D", "--defined-only", folder / library)
+        for name in re.findall(f" T ({pattern})$", rows, flags=re.M):
             found[f"{library} exports {name}"] = {}
     return found
 

@@ -27,9 +27,12 @@ def _values(option: Option) -> str:
     if "choices" in option:
         return ", ".join(f"`{choice}`" for choice in option["choices"])
     kind: str = "on, off" if option["kind"] == "flag" else option["kind"]
-    if "least" in option and "most" in option:
-        return f"{kind}, {option['least']:g} to {option['most']:g}"
-    return f"{kind}, from {option['least']:g}" if "least" in option else kind
+    if "least" not in option:
+        return kind
+    style = ".0f" if kind.startswith("integer") else "g"
+    if "most" in option:
+        return f"{kind}, {option['least']:{style}} to {option['most']:{style}}"
+    return f"{kind}, from {option['least']:{style}}"
 
 
 def _options(options: Iterable[Option]) -> str:

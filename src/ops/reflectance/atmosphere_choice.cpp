@@ -96,8 +96,8 @@ std::vector<Operand> AtmosphereChoice::operands(bool needs_vapor_levels) {
 
 void AtmosphereChoice::declare(OptionTable& options) {
   options.add("aerosol", aerosol_,
-              "Optical thickness at 550 nm, held within the table, or auto to find it from dark "
-              "vegetation; by default 0.06.");
+              "Optical thickness at 550 nm, held within the table; by default 0.06. Where the "
+              "input is radiance, auto finds it from dark vegetation.");
   file_.declare(options);
   slots_.declare(options);
   built_in_.declare(options);
@@ -158,9 +158,16 @@ std::optional<double> AtmosphereChoice::wished_aerosol(
 
 Source& AtmosphereChoice::open_array(Request& request, std::string_view cube) const {
   require_one_source(request);
-  const Layout& given = request.input("atmosphere", {DType::float32, DType::float64}).layout();
+  Layout given;
+  try {
+    given = request.input("atmosphere", {DType::float32, DType::float64}).layout();
+    static_cast<void>(slots_.in(given));
+  } catch (const Error& error) {
+    if (!request.is_file("atmosphere")) throw;
+    fail(error.status(), "{}; a table goes in the option table, and atmosphere is for an array B",
+         error.what());
+  }
   const Layout& stored = request.uncut_layout(cube);
-  static_cast<void>(slots_.in(given));
   if (given.extent(Axis::band) != stored.extent(Axis::band)) {
     fail(Status::bad_data,
          "atmosphere: got {}, expected [term, band, vapor] with the {} bands of {}, which is {}",
