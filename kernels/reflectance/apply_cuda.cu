@@ -1,49 +1,54 @@
-#include <cstdint>
 #include <utility>
 
 #include "core/cuda_check.hpp"
+#include "kernels/common/warp.cuh"
 #include "kernels/reflectance/apply.hpp"
 
 namespace ckn::reflectance {
 namespace {
 
 constexpr int block_threads = 256;
-
-template <Direction direction, bool HasHeights, class Out>
-__device__ void apply_to_value(float value, const Cell& cell, int band_offset, Out* target) {
-  Out result;
-  store(through_atmosphere<direction>(value, cell.terms<HasHeights>(band_offset).value), result);
-  __stcs(target, result);
-}
-
 constexpr int loads_in_flight = 7;
 constexpr int bands_a_thread = 5 * loads_in_flight;
 
-/// BIL and BSQ: a thread takes a run of one pixel's bands.
+/// Neighbouring threads follow the fastest axis: in BIP a warp takes a pixel, and otherwise a
+/// thread takes a run of one pixel's bands.
 template <Direction direction, bool HasHeights, class Stored, class Out>
 __global__ void __launch_bounds__(block_threads)
-    apply_along_samples(const Spectra<Stored, 3> in, const View<Out, 3> out, const TermGrid terms,
-                        const View<const Place, 2> places) {
-  const unsigned pixel = blockIdx.x * block_threads + threadIdx.x;
+    apply_kernel(const Spectra<Stored, 3> in, const View<Out, 3> out, const TermGrid terms,
+                 const View<const Place, 2> places, bool bands_are_fastest) {
+  const unsigned thread = blockIdx.x * block_threads + threadIdx.x;
+  const unsigned pixel = bands_are_fastest ? thread / warp_threads : thread;
   const unsigned line = pixel / static_cast<unsigned>(places.shape[0]);
   const unsigned sample = pixel - line * static_cast<unsigned>(places.shape[0]);
   if (line >= places.shape[1]) return;
-  const auto first = static_cast<int>(blockIdx.y * bands_a_thread);
-  int left = min(bands_a_thread, static_cast<int>(out.shape[2]) - first);
+  const auto bands = static_cast<int>(out.shape[2]);
+  const int first = static_cast<int>(bands_are_fastest ? threadIdx.x % warp_threads
+                                                       : blockIdx.y * bands_a_thread);
+  const int step = bands_are_fastest ? warp_threads : 1;
+  int left = bands_are_fastest ? (bands - first + (warp_threads - 1)) / warp_threads
+                               : min(bands_a_thread, bands - first);
 
   const Cell cell(terms, places(sample, line));
   const Stored* source = &in.values(sample, line, first);
   Out* target = &out(sample, line, first);
   int offset = first * terms.band_stride;
-  const auto load_next = [&] {
-    return __ldcs(std::exchange(source, source + in.values.stride[2]));
-  };
+  const Index source_step = step * in.values.stride[2];
+  const Index target_step = step * out.stride[2];
+  const int offset_step = step * terms.band_stride;
+  const auto load_next = [&] { return __ldcs(std::exchange(source, source + source_step)); };
   const auto store_next = [&](Stored stored) {
-    apply_to_value<direction, HasHeights>(in.calibration(stored), cell, offset, target);
-    target += out.stride[2];
-    offset += terms.band_stride;
+    Out result;
+    store(
+        through_atmosphere<direction>(in.calibration(stored), cell.terms<HasHeights>(offset).value),
+        result);
+    __stcs(target, result);
+    target += target_step;
+    offset += offset_step;
   };
 
+  // The last batch is always the partial one, so that a warp whose lanes differ by a band stays
+  // whole.
   for (; left > loads_in_flight; left -= loads_in_flight) {
     Stored stored[loads_in_flight];
 #pragma unroll
@@ -62,63 +67,17 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-constexpr int values_a_thread = 8;
-constexpr int values_a_run = values_a_thread * block_threads;
-
-/// BIP: a block takes a run of a line's values wherever its pixels begin. A warp for each pixel
-/// would straddle cache lines, as a spectrum seldom fills whole ones, and take 15% longer.
-template <Direction direction, bool HasHeights, class Stored, class Out>
-__global__ void __launch_bounds__(block_threads)
-    apply_along_bands(const Spectra<Stored, 3> in, const View<Out, 3> out, const TermGrid terms,
-                      const View<const Place, 2> places, unsigned runs_a_line) {
-  const unsigned line = blockIdx.x / runs_a_line;
-  const auto first = std::uint64_t{blockIdx.x - line * runs_a_line} * values_a_run + threadIdx.x;
-  const auto samples = static_cast<unsigned>(out.shape[0]);
-  const auto bands = static_cast<unsigned>(out.shape[2]);
-
-  unsigned sample[values_a_thread] = {static_cast<unsigned>(first / bands)};
-  unsigned band[values_a_thread] = {static_cast<unsigned>(first) - sample[0] * bands};
-#pragma unroll
-  for (int i = 1; i < values_a_thread; ++i) {
-    const unsigned ahead = band[i - 1] + block_threads % bands;
-    sample[i] = sample[i - 1] + block_threads / bands + (ahead >= bands ? 1 : 0);
-    band[i] = ahead >= bands ? ahead - bands : ahead;
-  }
-  Stored stored[values_a_thread];
-#pragma unroll
-  for (int i = 0; i < values_a_thread; ++i) {
-    if (sample[i] < samples) stored[i] = __ldcs(&in.values(sample[i], line, band[i]));
-  }
-#pragma unroll
-  for (int i = 0; i < values_a_thread; ++i) {
-    if (sample[i] >= samples) return;
-    apply_to_value<direction, HasHeights>(
-        in.calibration(stored[i]), Cell(terms, places(sample[i], line)),
-        static_cast<int>(band[i]) * terms.band_stride, &out(sample[i], line, band[i]));
-  }
-}
-
-template <Direction direction, bool HasHeights, class Stored, class Out>
-void launch_for_layout(Cuda& cuda, const Apply& job, const Spectra<Stored, 3>& in,
-                       const View<Out, 3>& out) {
-  if (job.bands_are_fastest) {
-    const Index runs_a_line = ceil_div(out.shape[0] * out.shape[2], values_a_run);
-    apply_along_bands<direction, HasHeights>
-        <<<runs_a_line * out.shape[1], block_threads, 0, cuda.stream()>>>(in, out, job.terms,
-                                                                          job.places, runs_a_line);
-  } else {
-    const dim3 grid(ceil_div(job.places.size(), block_threads),
-                    ceil_div(out.shape[2], bands_a_thread));
-    apply_along_samples<direction, HasHeights>
-        <<<grid, block_threads, 0, cuda.stream()>>>(in, out, job.terms, job.places);
-  }
-  check_launch("start the correction");
-}
-
 template <Direction direction, class Stored, class Out>
 void launch(Cuda& cuda, const Apply& job, const Spectra<Stored, 3>& in, const View<Out, 3>& out) {
-  job.terms.heights > 1 ? launch_for_layout<direction, true>(cuda, job, in, out)
-                        : launch_for_layout<direction, false>(cuda, job, in, out);
+  const Index pixels = job.places.size();
+  const dim3 grid = job.bands_are_fastest ? dim3(ceil_div(pixels * warp_threads, block_threads))
+                                          : dim3(ceil_div(pixels, block_threads),
+                                                 ceil_div(out.shape[2], bands_a_thread));
+  auto* kernel = job.terms.heights > 1 ? apply_kernel<direction, true, Stored, Out>
+                                       : apply_kernel<direction, false, Stored, Out>;
+  kernel<<<grid, block_threads, 0, cuda.stream()>>>(in, out, job.terms, job.places,
+                                                    job.bands_are_fastest);
+  check_launch("start the correction");
 }
 
 }  // namespace
