@@ -19,7 +19,10 @@ def output_of(*command: str | Path) -> str:
 
 def of_libraries(folder: Path) -> Promises:
     """The other symbols serve only the program and the wrappers of the same version."""
-    public = {"libcubekiln.so.1": r"\w+@@CUBEKILN_\d+", "libcubekiln_idl.so": "ckn_idl_(?:run|text)"}
+    public = {
+        "libcubekiln.so.1": r"\w+@@CUBEKILN_\d+",
+        "libcubekiln_idl.so": "ckn_idl_(?:run|text)",
+    }
     found: Promises = {}
     for library, pattern in public.items():
         rows = output_of("nm", "-D", "--defined-only", folder / library)
