@@ -7,7 +7,6 @@ namespace ckn::morphology {
 
 /// What a GPU thread reads at once. Every growth may spoil that much at the end of a table's rows.
 inline constexpr Index unit_bytes = 16;
-inline constexpr Index cache_line_bytes = 64;
 
 /// Cuts a filter's target into tiles, each of which gets a table of its own.
 class Tiles {

@@ -1,5 +1,7 @@
+#include <array>
 #include <vector>
 
+#include "core/transpose.hpp"
 #include "kernels/reflectance/apply.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,8 +15,11 @@ namespace {
 
 // Neighbouring pixels need different levels, so the vector lanes run along the bands. BIL and BSQ
 // are transposed through a tile, which costs less than gathering six terms for each value.
-constexpr Index tile_pixels = 64;
+constexpr Index tile_pixels = 256;
+constexpr Index tiles_a_task = 2;
 constexpr Index bands_a_sweep = 16;
+constexpr Index bands_ahead = 2;
+constexpr Index square_side = square_bytes / sizeof(float);
 
 struct Tile {
   Range samples;
@@ -24,38 +29,83 @@ struct Tile {
   float* spectra;  ///< [band, pixel]
 };
 
-/// Calls `move(stored, float&)` for each value of a tile, in an order that suits the cache.
+/// A sweep's bands of a tile as BIL and BSQ hold them: [pixel, band].
+using Strip = std::array<float, tile_pixels * bands_a_sweep>;
+
+/// Padding moves along with the values, so that all squares are whole.
+HWY_INLINE void transpose(const float* from, float* to, CopyLoop row, CopyLoop column) {
+  row.count = round_up(row.count, square_side);
+  column.count = round_up(column.count, square_side);
+  transpose_squares<float>(reinterpret_cast<const std::byte*>(from),
+                           reinterpret_cast<std::byte*>(to), row, column);
+}
+
+/// BIP: calls `move(stored, float&)` for each value of a tile.
 template <class T, class Move>
-HWY_INLINE void for_each_value(const View<T, 3>& cube, bool bands_are_fastest, const Tile& tile,
-                               Move move) {
+HWY_INLINE void move_spectra(const View<T, 3>& cube, const Tile& tile, Move move) {
+  for (Index pixel = 0; pixel < tile.samples.size(); ++pixel) {
+    T* __restrict stored = &cube(tile.samples.begin + pixel, tile.line, 0);
+    float* __restrict spectrum = tile.spectra + pixel * tile.pitch;
+    for (Index band = 0; band < tile.bands; ++band) move(stored[band], spectrum[band]);
+  }
+}
+
+/// A tile's rows are too short and too far apart for the processor to fetch them ahead by itself.
+template <class T>
+HWY_INLINE void prefetch(const T* row, Index count, Index stride) {
+  for (Index i = 0; i < count; i += cache_line_bytes / sizeof(T)) {
+    __builtin_prefetch(row + i * stride);
+  }
+  __builtin_prefetch(row + (count - 1) * stride);
+}
+
+/// BIL and BSQ: calls `move(stored, float&)` for each value of a strip.
+template <class T, class Move>
+HWY_INLINE void move_rows(const View<T, 3>& cube, const Tile& tile, Range bands, Strip& strip,
+                          Move move) {
   const Index pixels = tile.samples.size();
-  const Index sweep = bands_are_fastest ? tile.bands : bands_a_sweep;
-  const Index band_stride = cube.stride[2];
-  for (Index first = 0; first < tile.bands; first += sweep) {
-    const Index count = std::min(sweep, tile.bands - first);
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      T* __restrict stored = &cube(tile.samples.begin + pixel, tile.line, first);
-      float* __restrict spectrum = tile.spectra + pixel * tile.pitch + first;
-      if (bands_are_fastest) {
-        for (Index band = 0; band < count; ++band) move(stored[band], spectrum[band]);
-      } else {
-        for (Index band = 0; band < count; ++band) move(stored[band * band_stride], spectrum[band]);
-      }
+  const Index stride = cube.stride[0];
+  for (Index band = bands.begin; band < bands.end; ++band) {
+    T* __restrict stored = &cube(tile.samples.begin, tile.line, band);
+    float* __restrict row = &strip[(band - bands.begin) * tile_pixels];
+    if (band + bands_ahead < tile.bands) {
+      prefetch(stored + bands_ahead * cube.stride[2], pixels, stride);
     }
+    for (Index pixel = 0; pixel < pixels; ++pixel) move(stored[pixel * stride], row[pixel]);
   }
 }
 
 template <class Stored>
 void load_tile(const Spectra<Stored, 3>& in, bool bands_are_fastest, const Tile& tile) {
-  for_each_value(in.values, bands_are_fastest, tile,
-                 [calibration = in.calibration](Stored stored, float& value)
-                     HWY_ATTR { value = calibration(stored); });
+  const auto load = [calibration = in.calibration](Stored stored, float& value)
+                        HWY_ATTR { value = calibration(stored); };
+  if (bands_are_fastest) {
+    move_spectra(in.values, tile, load);
+    return;
+  }
+  alignas(cache_line_bytes) Strip strip{};
+  for (Index first = 0; first < tile.bands; first += bands_a_sweep) {
+    const Range bands{first, std::min(first + bands_a_sweep, tile.bands)};
+    move_rows(in.values, tile, bands, strip, load);
+    transpose(strip.data(), tile.spectra + first, {bands_a_sweep, tile_pixels, 1},
+              {tile.samples.size(), 1, tile.pitch});
+  }
 }
 
 template <class Stored>
 void store_tile(const View<Stored, 3>& out, bool bands_are_fastest, const Tile& tile) {
-  for_each_value(out, bands_are_fastest, tile,
-                 [](Stored& stored, float value) HWY_ATTR { store(value, stored); });
+  const auto save = [](Stored& stored, float value) HWY_ATTR { store(value, stored); };
+  if (bands_are_fastest) {
+    move_spectra(out, tile, save);
+    return;
+  }
+  alignas(cache_line_bytes) Strip strip;
+  for (Index first = 0; first < tile.bands; first += bands_a_sweep) {
+    const Range bands{first, std::min(first + bands_a_sweep, tile.bands)};
+    transpose(tile.spectra + first, strip.data(), {tile.samples.size(), tile.pitch, 1},
+              {bands_a_sweep, 1, tile_pixels});
+    move_rows(out, tile, bands, strip, save);
+  }
 }
 
 template <Direction direction, bool HasHeights>
@@ -85,8 +135,8 @@ void apply_on_target(Cpu& cpu, const Apply& job) {
   const Index bands = std::visit([](const auto& out) { return out.shape[2]; }, job.out);
   const Index pitch = round_up(bands, bands_a_sweep);
   const Index tiles_a_line = ceil_div(samples, tile_pixels);
-  cpu.parallel_for(tiles_a_line * job.places.shape[1], 8, [&](Range tiles) {
-    std::vector<float> spectra(pitch * std::min(tile_pixels, samples));
+  cpu.parallel_for(tiles_a_line * job.places.shape[1], tiles_a_task, [&](Range tiles) {
+    std::vector<float> spectra(pitch * std::min(tile_pixels, round_up(samples, square_side)));
     for (Index number = tiles.begin; number < tiles.end; ++number) {
       const Index first = number % tiles_a_line * tile_pixels;
       const Tile tile{{first, std::min(first + tile_pixels, samples)},

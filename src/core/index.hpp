@@ -17,6 +17,7 @@ using Index = std::int64_t;
 inline constexpr Index kib = 1024;
 inline constexpr Index mib = 1024 * kib;
 inline constexpr Index gib = 1024 * mib;
+inline constexpr Index cache_line_bytes = 64;
 
 /// The indices from `begin` up to, and without, `end`.
 struct Range {

@@ -12,13 +12,12 @@
 namespace ckn {
 namespace {
 
-constexpr Index cache_line = 64;
 constexpr Index huge_page = 2 * mib;
 constexpr std::size_t most_idle_blocks = 256;
 
 void* allocate_on_host(Index bytes) {
   if (bytes > host_memory_limit()) return nullptr;
-  const Index alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
+  const Index alignment = bytes >= 2 * huge_page ? huge_page : cache_line_bytes;
   void* data = nullptr;
   if (posix_memalign(&data, alignment, bytes) != 0) return nullptr;
   if (alignment == huge_page) madvise(data, bytes, MADV_HUGEPAGE);
