@@ -18,7 +18,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 # The parsers and what they stand on; the whole library would take five times as long to build.
 set(core array copy_loops cpu cpu_copy decoding descriptor dtype layout host_memory
     memory_pool options report text tiling)
-set(io output_names pieces sink source)
+set(io modtran_folder output_names pieces sink source)
 set(formats envi/description envi/header envi/map_info npy/reader support/axes
     support/byte_file support/fields support/libraries support/paths support/raw
     support/staged_file tables/modtran text/cells text/columns text/spectra text/text_file
