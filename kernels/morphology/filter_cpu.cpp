@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "kernels/morphology/filter.hpp"
 #include "kernels/morphology/tiles.hpp"
 
@@ -17,12 +18,6 @@ namespace {
 constexpr Index reads_a_task = 8 * mib;
 constexpr Index piece_bytes = 4 * kib;
 constexpr Index rows_ahead = 4;
-
-/// A tile's rows are too short and too far apart for the processor to foresee them.
-template <class Key>
-HWY_INLINE void prefetch(const Key* row, Index count) {
-  for (Index x = 0; x < count; x += cache_line_bytes / sizeof(Key)) __builtin_prefetch(row + x);
-}
 
 template <class Key>
 void encode(const Coding coding, const Key* bits, Index count, Key* keys) {

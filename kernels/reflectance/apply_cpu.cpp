@@ -1,6 +1,7 @@
 #include <array>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/transpose.hpp"
 #include "kernels/reflectance/apply.hpp"
 
@@ -50,15 +51,6 @@ HWY_INLINE void move_spectra(const View<T, 3>& cube, const Tile& tile, Move move
   }
 }
 
-/// A tile's rows are too short and too far apart for the processor to fetch them ahead by itself.
-template <class T>
-HWY_INLINE void prefetch(const T* row, Index count, Index stride) {
-  for (Index i = 0; i < count; i += cache_line_bytes / sizeof(T)) {
-    __builtin_prefetch(row + i * stride);
-  }
-  __builtin_prefetch(row + (count - 1) * stride);
-}
-
 /// BIL and BSQ: calls `move(stored, float&)` for each value of a strip.
 template <class T, class Move>
 HWY_INLINE void move_rows(const View<T, 3>& cube, const Tile& tile, Range bands, Strip& strip,
@@ -68,9 +60,7 @@ HWY_INLINE void move_rows(const View<T, 3>& cube, const Tile& tile, Range bands,
   for (Index band = bands.begin; band < bands.end; ++band) {
     T* __restrict stored = &cube(tile.samples.begin, tile.line, band);
     float* __restrict row = &strip[(band - bands.begin) * tile_pixels];
-    if (band + bands_ahead < tile.bands) {
-      prefetch(stored + bands_ahead * cube.stride[2], pixels, stride);
-    }
+    if (band + bands_ahead < tile.bands) prefetch(stored + bands_ahead * cube.stride[2], pixels);
     for (Index pixel = 0; pixel < pixels; ++pixel) move(stored[pixel * stride], row[pixel]);
   }
 }
