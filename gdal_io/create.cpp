@@ -16,11 +16,12 @@ void warn_of_fixed_order(const FileOutput& output, const Origin& origin) {
 std::unique_ptr<Sink> create_sink(const FileOutput& output, Cpu& cpu, Report& report) {
   const Origin origin{output.destination.path, report};
   if (output.layout.count() == 0) origin.refuse("the result, {}, is empty", output.layout.text());
+  require_array_extension(origin.path);
   switch (output_format_of(origin.path)) {
     case OutputFormat::geotiff:
       return create_geotiff(output, cpu, origin);
     case OutputFormat::hdf5:
-      return create_hdf5(output, cpu, origin);
+      return create_hdf5(output, cpu);
     case OutputFormat::npy:
       warn_of_fixed_order(output, origin);
       return with_nan_for_no_data(cpu, create_npy(output, cpu, origin), output.metadata.no_data);

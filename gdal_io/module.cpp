@@ -1,8 +1,8 @@
 #include <string_view>
 
 #include "gdal_io/formats.hpp"
+#include "gdal_io/support/archives.hpp"
 #include "gdal_io/support/libraries.hpp"
-#include "gdal_io/support/paths.hpp"
 #include "gdal_io/support/projections.hpp"
 #include "gdal_io/support/staged_file.hpp"
 #include "gdal_io/tables/tables.hpp"
@@ -12,44 +12,54 @@
 namespace ckn::gdal_io {
 namespace {
 
+/// Surrounds each call from the library.
+LibraryScope enter() {
+  ForkGuard::require_clean_fork();
+  return {};
+}
+
 class GdalFiles final : public Files {
  public:
   std::unique_ptr<Source> open(const FileInput& input, Cpu& cpu, Report& report) override {
-    const LibraryScope scope;
+    const LibraryScope scope = enter();
     return open_source(input, cpu, report);
   }
 
   std::unique_ptr<Sink> create(const FileOutput& output, Cpu& cpu, Report& report) override {
-    const LibraryScope scope;
+    const LibraryScope scope = enter();
     return create_sink(output, cpu, report);
   }
 
   std::unique_ptr<PendingFile> create_file(const Destination& destination) override {
-    if (extension_of(destination.path) == "hdr") {
-      fail(Status::bad_usage,
-           "{}: .hdr is for ENVI headers, and this output is not ENVI; choose another name",
-           destination.path);
-    }
-    return std::make_unique<StagedFile>(destination, StagedFile::Naming::named);
+    const LibraryScope scope = enter();
+    return std::make_unique<StagedFile>(destination);
   }
 
   Metadata read_wavelengths(const std::string& path, Report& report) override {
+    const LibraryScope scope = enter();
+    require_intact(path);
     return parse_wavelength_file(read_text_file(path), {path, report});
   }
 
   bool same_projection(const std::string& first, const std::string& second) override {
-    const LibraryScope scope;
+    const LibraryScope scope = enter();
     return is_same_projection(first, second);
+  }
+
+  bool reproject(std::span<ControlPoint> points, const std::string& from,
+                 const std::string& to) override {
+    const LibraryScope scope = enter();
+    return gdal_io::reproject(points, from, to);
   }
 
   Table read_table(const std::string& path, const TableCoordinates& coordinates,
                    Report& report) override {
-    const LibraryScope scope;
+    const LibraryScope scope = enter();
     return gdal_io::read_table(path, coordinates, report);
   }
 
   void write_table(const Table& table, PendingFile& file) override {
-    const LibraryScope scope;
+    const LibraryScope scope = enter();
     gdal_io::write_table(table, file);
   }
 };

@@ -10,34 +10,17 @@
 #include "gdal_io/products/products.hpp"
 #include "gdal_io/rasters/pages.hpp"
 #include "gdal_io/rasters/raster.hpp"
-#include "gdal_io/rasters/vrt.hpp"
+#include "gdal_io/support/archives.hpp"
 #include "gdal_io/support/axes.hpp"
+#include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/no_data_marks.hpp"
 #include "gdal_io/support/paths.hpp"
 #include "gdal_io/text/spectra.hpp"
 #include "gdal_io/text/text_file.hpp"
+#include "gdal_io/vrt_check.hpp"
 
 namespace ckn::gdal_io {
 namespace {
-
-bool is_container_driver(const std::string& name) {
-  return name == "netCDF" || name == "HDF5" || name == "HDF5Image";
-}
-
-/// GDAL's names for an array in a file: NETCDF:"file":array and HDF5:"file"://array.
-void split_subdataset(FileInput& input) {
-  const std::string name = input.path;
-  const std::string prefix = lowercase(name.substr(0, name.find(':') + 1));
-  if (prefix != "netcdf:" && prefix != "hdf5:") return;
-  const bool is_quoted = name[prefix.size()] == '"';
-  const std::size_t begin = prefix.size() + (is_quoted ? 1 : 0);
-  const std::size_t end = std::min(name.size(), name.find(is_quoted ? '"' : ':', begin));
-  input.path = name.substr(begin, end - begin);
-  const std::size_t colon = name.find(':', end);
-  if (colon != npos && (input.dataset.empty() || input.borrows_options)) {
-    input.dataset = name.substr(colon + 1);
-  }
-}
 
 bool looks_like_text(std::string_view head) {
   const auto is_binary = [](unsigned char byte) {
@@ -59,21 +42,6 @@ bool is_other_formats_header(const std::string& path) {
   return is_file(path) && !is_envi_header(path) && open_dataset(path, GDAL_OF_RASTER, {"ENVI"});
 }
 
-std::unique_ptr<Source> open_array(const ArrayOpener& opener) {
-  std::unique_ptr<Source> product = open_container_product(opener);
-  return product ? std::move(product) : opener.open_chosen();
-}
-
-/// Whether the file says that its bands are not the slowest axis, which GDAL takes them for.
-bool has_inner_bands(const ArrayOpener& opener) {
-  try {
-    const Layout layout = open_array(opener)->layout();
-    return layout.extent(Axis::band) > 1 && layout.position(Axis::band) != layout.rank() - 1;
-  } catch (const Error&) {
-    return false;  // it does not say
-  }
-}
-
 class Opener {
  public:
   Opener(FileInput input, Cpu& cpu, Report& report)
@@ -82,12 +50,22 @@ class Opener {
   }
 
   std::unique_ptr<Source> open() {
-    std::unique_ptr<Source> source = input_.gdal_dataset != nullptr ? from_handle() : from_path();
-    return in_form(cpu_, with_rounded_no_data(cpu_, std::move(source)), input_, origin());
+    GDALDatasetH handle = input_.gdal_dataset;
+    // A dataset that the caller has open for writing changes its file as it is read.
+    if (handle != nullptr && GDALGetAccess(handle) != GA_ReadOnly) input_.watch = nullptr;
+    watch(input_.path);
+    std::unique_ptr<Source> source = handle != nullptr ? from_handle() : from_path();
+    for (const std::string& file : source->files()) watch(file);
+    source = checked_on_first_read(cpu_, with_rounded_no_data(cpu_, std::move(source)));
+    return in_form(cpu_, std::move(source), input_, origin());
   }
 
  private:
   [[nodiscard]] Origin origin() const { return {input_.path, report_}; }
+
+  void watch(const std::string& path) const {
+    if (input_.watch != nullptr) input_.watch->add(path);
+  }
 
   /// A dataset that only shows a file which GDAL is known to misread is read from that file.
   std::unique_ptr<Source> from_handle() {
@@ -95,8 +73,8 @@ class Opener {
     const std::string driver = driver_of(handle);
     input_.path = GDALGetDescription(handle);
     split_subdataset(input_);
-    const bool is_misread =
-        driver == "ENVI" || is_container_driver(driver) || is_xml_product(input_.path);
+    const bool is_misread = driver == "ENVI" || is_container_driver(driver) ||
+                            (driver != "CUBEKILN" && is_xml_product(input_.path));
     if (is_misread && GDALGetAccess(handle) == GA_ReadOnly && is_file(input_.path)) {
       return from_path();
     }
@@ -122,30 +100,17 @@ class Opener {
     if (is_text && !header_at(path)) return text();
     if (!head.empty() && extension != "hdr" && !header_of_raw(path) && looks_like_text(head)) {
       // GDAL would take any three columns of numbers for a grid.
-      const std::string driver = identified_driver();
+      const std::string driver = identified_driver(input_.path);
       if (driver.empty() || (driver == "XYZ" && extension != "xyz")) return text();
     }
     return image(path, input_.cache_bytes);
-  }
-
-  [[nodiscard]] std::optional<std::string> header_of_raw(const std::string& path) const {
-    return has_structured_extension(path) ? std::nullopt : header_of(path);
-  }
-
-  [[nodiscard]] std::string identified_driver() const {
-    register_drivers();
-    GDALDriverH driver =
-        GDALIdentifyDriverEx(input_.path.c_str(), GDAL_OF_RASTER, nullptr, nullptr);
-    return driver == nullptr || driver == GDALGetDriverByName("ENVI")
-               ? ""
-               : GDALGetDriverShortName(driver);
   }
 
   [[nodiscard]] bool is_container(std::string_view head) const {
     if (extension_of(input_.path) == "hdr" || header_of_raw(input_.path)) return false;
     // Text needs none of GDAL's drivers, which take long to load.
     if (!has_structured_extension(input_.path) && looks_like_text(head)) return false;
-    const std::string driver = identified_driver();
+    const std::string driver = identified_driver(input_.path);
     const bool has_options = !input_.dataset.empty() || !input_.axis_order.empty();
     return is_container_driver(driver) || (has_options && (driver == "HDF4" || driver == "Zarr")) ||
            (driver.empty() && head.starts_with("\x89HDF"));
@@ -153,8 +118,8 @@ class Opener {
 
   std::unique_ptr<Source> from_container() {
     const Container container(origin());
-    std::unique_ptr<Source> source = open_array({container, input_, cpu_});
-    if (!source->metadata().no_data && identified_driver() == "netCDF") {
+    std::unique_ptr<Source> source = open_in_container({container, input_, cpu_});
+    if (!source->metadata().no_data && identified_driver(input_.path) == "netCDF") {
       source->metadata().no_data = default_fill(source->layout().type());
     }
     return source;
@@ -181,12 +146,15 @@ class Opener {
       const std::vector<std::string> owners = data_files_of(*header_path);
       if (std::ranges::find(owners, path) == owners.end()) return by_gdal(path, cache_bytes);
     }
+    watch(*header_path);  // first, in case another job replaces the pair just now
     const EnviHeader header = read_envi_header(*header_path, report_);
     const std::string data = names_header ? data_file_of(header) : path;
     if (has_structured_extension(data) || !describes_raw_file(header, data)) {
       if (auto source = other_format(header, data, cache_bytes)) return source;
     }
-    return as_flight_line(cpu_, open_envi(cpu_, header, data), {data, report_});
+    return as_flight_line(cpu_,
+                          with_cache_if_packed(cpu_, open_envi(cpu_, header, data), cache_bytes),
+                          {data, report_});
   }
 
   /// Null if the file beside a header is raw after all, and only its first pixels say otherwise.
@@ -232,73 +200,11 @@ class Opener {
   std::unique_ptr<FileSource> raster(GDALDatasetH handle, Dataset owner, const std::string& path,
                                      Index cache_bytes) {
     const Origin named{path, report_};
-    const bool is_vrt = driver_of(handle) == "VRT";
-    auto source = raster_source(cpu_, handle, std::move(owner), cache_bytes, named);
-    std::vector<std::string> sources;
-    if (is_vrt) check_sources(handle, source->metadata(), named, sources);
-    source->add_files(sources);
+    const VrtContents contents = check_vrt(cpu_, handle, named, cache_bytes);
+    auto source =
+        raster_source(cpu_, handle, std::move(owner), cache_bytes, named, contents.tallest_block);
+    source->add_files({contents.files.begin(), contents.files.end()});
     return source;
-  }
-
-  /// Through a VRT, GDAL would misread a file just as it does directly.
-  void check_sources(GDALDatasetH dataset, const Metadata& shown, const Origin& vrt,
-                     std::vector<std::string>& seen) {
-    if (driver_of(dataset) != "VRT") return;
-    check_raw_bands(dataset, vrt);
-    for (const VrtSource& source : sources_of_vrt(dataset)) check_array(source, vrt, seen);
-    const std::string own = GDALGetDescription(dataset);
-    for (const std::string& file : take_strings(GDALGetFileList(dataset))) {
-      const auto is_this = [&](const std::string& other) { return is_same_file(file, other); };
-      if (file == own || !is_file(file) || std::ranges::any_of(seen, is_this)) continue;
-      seen.push_back(file);
-      if (extension_of(file) == "vrt") {
-        if (const Dataset inner = open_dataset(file, GDAL_OF_RASTER))
-          check_sources(inner.get(), shown, vrt, seen);
-      } else if (const auto header = header_of_raw(file); header && extension_of(file) != "hdr") {
-        Report unheard;
-        check_for_gdal(cpu_, read_envi_header(*header, unheard), file, shown, vrt);
-        seen.push_back(*header);
-      }
-      if (!shown.is_scaled() && has_product_scale(file)) {
-        vrt.warn("it lacks the gains that come with {}; unless it unscales, they are not applied",
-                 file);
-      }
-    }
-  }
-
-  /// Whether other files of its product hold an image's gains, which GDAL does not look for.
-  bool has_product_scale(const std::string& file) {
-    if (!is_xml_product(file) && !header_of_raw(file)) return false;
-    try {
-      Report unheard;
-      const auto source =
-          Opener({.path = file, .cache_bytes = input_.cache_bytes}, cpu_, unheard).open();
-      return !source->metadata().product.empty() && !source->metadata().gains.empty();
-    } catch (const Error&) {
-      return false;  // it is a companion, and no image
-    }
-  }
-
-  void check_array(const VrtSource& source, const Origin& vrt, std::vector<std::string>& seen) {
-    FileInput array{.path = source.name, .cache_bytes = input_.cache_bytes};
-    split_subdataset(array);
-    if (!array.path.starts_with('/')) array.path.insert(0, source.folder);
-    if (!is_file(array.path)) return;
-    Report unheard;
-    const std::string head = ByteFile(array.path).head(kib);
-    if (!Opener(array, cpu_, unheard).is_container(head)) return;
-    seen.push_back(array.path);
-    const Container container({array.path, unheard});
-    if (has_inner_bands({container, array, cpu_})) {
-      vrt.refuse(
-          "GDAL scrambles the axes of {}, whose bands are not its slowest axis; name that file "
-          "itself",
-          array.path);
-    }
-    vrt.warn(
-        "GDAL takes the last two axes of {} for the image, may turn it upside down, and may miss "
-        "its wavelengths and scale; naming that file itself is safer",
-        array.path);
   }
 
   FileInput input_;
@@ -307,6 +213,20 @@ class Opener {
 };
 
 }  // namespace
+
+void split_subdataset(FileInput& input) {
+  const std::string name = input.path;
+  const std::string prefix = lowercase(name.substr(0, name.find(':') + 1));
+  if (prefix != "netcdf:" && prefix != "hdf5:") return;
+  const bool is_quoted = name[prefix.size()] == '"';
+  const std::size_t begin = prefix.size() + (is_quoted ? 1 : 0);
+  const std::size_t end = std::min(name.size(), name.find(is_quoted ? '"' : ':', begin));
+  input.path = name.substr(begin, end - begin);
+  const std::size_t colon = name.find(':', end);
+  if (colon != npos && (input.dataset.empty() || input.borrows_options)) {
+    input.dataset = name.substr(colon + 1);
+  }
+}
 
 std::unique_ptr<Source> open_source(const FileInput& input, Cpu& cpu, Report& report) {
   return Opener(input, cpu, report).open();

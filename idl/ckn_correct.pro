@@ -28,7 +28,7 @@
 ;   responses : in, optional
 ;     In place of Gaussian bands: rows of a wavelength in nm and each band's response.
 ;   vapor_map : in, optional
-;     Each pixel's water vapor in g/cm2; of several bands, the first.
+;     Each pixel's water vapor in g/cm2, or in its stated unit; of several bands, the one so named.
 ;   wavelengths : in, optional
 ;     Band centres in place of the cube's own: an array or a list in nm, or a text file.
 ;   fwhm : in, optional
@@ -38,8 +38,11 @@
 ;   vapor : in, optional
 ;     One water vapor column for the whole scene, in g/cm2.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table; by default 0.06. Where the input is
-;     radiance, auto finds it from dark vegetation.
+;     Optical thickness at 550 nm, within the table; by default 0.06. Where the input is radiance,
+;     auto finds it from dark vegetation.
+;   allow_implausible : in, optional, default=off
+;     Go on, with a warning, where the result would be impossible or the table does not fit the
+;     scene.
 ;   table_at : in, optional
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.
@@ -84,6 +87,10 @@
 ;     Flag pixels with any band above this radiance, in the radiance's own unit.
 ;   output_type : in, optional, default=float32
 ;     float32|int16. int16 is reflectance x 10000, with no-data -9999.
+;   bad_bands : in, optional
+;     More bands to treat as bad, such as 0,103:112, counted from 0 in the whole cube.
+;   keep_bad_bands : in, optional, default=off
+;     Keep the numbers of bad, dead and opaque bands, which otherwise are no-data.
 ;   radiance_units : in, optional
 ;     Such as W/m2/um/sr; by default the file's own, or else uW/cm2/nm/sr.
 ;   state : out, optional

@@ -16,7 +16,7 @@
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table; by default 0.06.
+;     Optical thickness at 550 nm, within the table; by default the nearest to 0.06.
 ;   levels : in, optional, default=100
 ;     The number of vapor levels, evenly spaced over the table's range.
 ;   vapor_levels : out, optional

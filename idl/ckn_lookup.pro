@@ -37,8 +37,11 @@
 ;   level_subset : in, optional
 ;     Compute only these levels, such as 0,50:59.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table; by default 0.06. Where the input is
-;     radiance, auto finds it from dark vegetation.
+;     Optical thickness at 550 nm, within the table; by default 0.06. Where the input is radiance,
+;     auto finds it from dark vegetation.
+;   allow_implausible : in, optional, default=off
+;     Go on, with a warning, where the result would be impossible or the table does not fit the
+;     scene.
 ;   table_at : in, optional
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.
@@ -73,6 +76,10 @@
 ;     The ozone column in Dobson units; by default 300.
 ;   co2 : in, optional
 ;     Carbon dioxide in ppm; by default that of the date, or else 420.
+;   bad_bands : in, optional
+;     More bands to treat as bad, such as 0,103:112, counted from 0 in the whole cube.
+;   keep_bad_bands : in, optional, default=off
+;     Keep the numbers of bad, dead and opaque bands, which otherwise are no-data.
 ;   radiance_units : in, optional
 ;     Such as W/m2/um/sr; by default the file's own, or else uW/cm2/nm/sr.
 ;   output : in, optional

@@ -28,7 +28,7 @@
 ;   responses : in, optional
 ;     In place of Gaussian bands: rows of a wavelength in nm and each band's response.
 ;   vapor_map : in, optional
-;     Each pixel's water vapor in g/cm2; of several bands, the first.
+;     Each pixel's water vapor in g/cm2, or in its stated unit; of several bands, the one so named.
 ;   noise : in, optional
 ;     Rows of wavelength in nm, a, b and c: adds Gaussian noise of a sqrt(b + radiance) + c.
 ;   wavelengths : in, optional
@@ -38,8 +38,11 @@
 ;   vapor : in, optional
 ;     One water vapor column for the whole scene, in g/cm2.
 ;   aerosol : in, optional
-;     Optical thickness at 550 nm, held within the table; by default 0.06. Where the input is
-;     radiance, auto finds it from dark vegetation.
+;     Optical thickness at 550 nm, within the table; by default 0.06. Where the input is radiance,
+;     auto finds it from dark vegetation.
+;   allow_implausible : in, optional, default=off
+;     Go on, with a warning, where the result would be impossible or the table does not fit the
+;     scene.
 ;   table_at : in, optional
 ;     Where to stand on an imported table's other axes, such as observer_zenith=8; by default in the
 ;     middle.

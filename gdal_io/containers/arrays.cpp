@@ -66,14 +66,34 @@ class Conventions {
 
   /// Every stored value that marks a missing one.
   [[nodiscard]] std::vector<double> no_data_marks() const {
-    const bool has_wrapped = !is_floating(layout_.type()) && !stored_no_data(layout_.type(), -1) &&
-                             lowercase(text("@_Unsigned")) == "true";
-    const double wrap = has_wrapped ? std::pow(256.0, size_of(layout_.type())) : 0;
     std::vector<double> marks;
     for (const char* name : {"@_FillValue", "@missing_value", "@Data_Ignore_Value"}) {
-      for (const double mark : numbers(name)) marks.push_back(mark < 0 ? mark + wrap : mark);
+      for (const double mark : numbers(name)) marks.push_back(unwrapped(mark));
     }
     return marks;
+  }
+
+  /// In stored values, as CF has it. Some products give packed integers a range of real values.
+  [[nodiscard]] ValidRange valid_range(const Metadata& metadata) const {
+    const std::vector<double> both = numbers("@valid_range");
+    const std::optional<double> least = both.size() == 2 ? both[0] : number("@valid_min");
+    const std::optional<double> most = both.size() == 2 ? both[1] : number("@valid_max");
+    const ValidRange stated{unwrapped(least.value_or(-HUGE_VAL)),
+                            unwrapped(most.value_or(HUGE_VAL))};
+    if ((!least && !most) || is_floating(layout_.type()) || !metadata.is_scaled()) return stated;
+    const char* address = both.size() == 2 ? "@valid_range" : most ? "@valid_max" : "@valid_min";
+    if (!container_.is_real(array_.path + address)) return stated;
+    ValidRange stored{HUGE_VAL, -HUGE_VAL};
+    for (Index band = 0; band < layout_.extent(Axis::band); ++band) {
+      for (const double end : {least.value_or(-HUGE_VAL), most.value_or(HUGE_VAL)}) {
+        const double value = std::round(metadata.stored_value(end, band));
+        stored = {std::min(stored.least, value), std::max(stored.most, value)};
+      }
+    }
+    // A range of stored numbers that is merely written as reals would not fit the type this way.
+    const double type_span = std::pow(256.0, size_of(layout_.type()));
+    const auto fits = [&](double end) { return std::isinf(end) || std::abs(end) <= type_span; };
+    return fits(stored.least) && fits(stored.most) ? stored : stated;
   }
 
   /// From evenly spaced map coordinates, in the stored order of lines.
@@ -91,6 +111,14 @@ class Conventions {
   }
 
  private:
+  /// netCDF-3 has only signed types, so it gives large unsigned numbers as negative ones.
+  [[nodiscard]] double unwrapped(double stored) const {
+    const bool wraps = stored < 0 && !is_floating(layout_.type()) &&
+                       !stored_no_data(layout_.type(), -1) &&
+                       lowercase(text("@_Unsigned")) == "true";
+    return wraps ? stored + std::pow(256.0, size_of(layout_.type())) : stored;
+  }
+
   [[nodiscard]] std::string text(std::string_view address) const {
     return container_.text(ArrayOpener::near(array_.path, address));
   }
@@ -144,12 +172,6 @@ class Conventions {
     if (const std::vector<double> marks = no_data_marks(); !marks.empty()) {
       metadata.no_data = marks.front();
     }
-    for (const std::string_view name : {"@valid_range", "@valid_min", "@valid_max"}) {
-      // Products disagree on whether it is of stored or of physical values.
-      if (numbers(name).empty()) continue;
-      container_.origin().warn("values outside its {} of {} are read as they are", name.substr(1),
-                               text_of(numbers(name)));
-    }
     if (number("@reflectance_scale_factor") > 0) {
       metadata.reflectance_scale = number("@reflectance_scale_factor");
     }
@@ -190,6 +212,11 @@ class Conventions {
       std::ranges::copy(terms, copy.begin());
       metadata.georeference.geotransform = copy;
     }
+    if (const auto rpc = container_.numbers("/rpc"); rpc.size() == std::tuple_size_v<Rpc>)
+      std::ranges::copy(rpc, metadata.georeference.rpc.emplace().begin());
+    const std::vector<double> points = container_.numbers("/control_points");
+    for (std::span rest(points); rest.size() >= 5; rest = rest.subspan(5))
+      metadata.georeference.control_points.push_back({rest[0], rest[1], rest[2], rest[3], rest[4]});
   }
 
   const ArrayOpener& opener_;
@@ -274,7 +301,11 @@ std::unique_ptr<Source> ArrayOpener::open(const std::string& path, std::string a
   const Conventions conventions(*this, array, layout);
   std::unique_ptr<FileSource> source = container.values(cpu, path, layout, input.cache_bytes);
   source->metadata() = conventions.metadata();
-  return north_up(*this, with_more_no_data(cpu, std::move(source), conventions.no_data_marks()),
+  const ValidRange valid = conventions.valid_range(source->metadata());
+  if (valid.least > valid.most)
+    origin.refuse("{}: its valid_range, {} to {}, holds no value", path, valid.least, valid.most);
+  return north_up(*this,
+                  with_more_no_data(cpu, std::move(source), conventions.no_data_marks(), valid),
                   conventions.grid());
 }
 

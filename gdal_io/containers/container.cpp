@@ -1,8 +1,10 @@
 #include "gdal_io/containers/container.hpp"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "core/text.hpp"
@@ -68,6 +70,22 @@ std::vector<T> read_whole(GDALMDArrayH array, const std::vector<Index>& shape,
   return values;
 }
 
+/// Opens a file through a sparse file of one region, which has a name of our choosing.
+Dataset open_under_alias(const std::string& path) {
+  const std::unique_ptr<char, decltype(&VSIFree)> escaped(
+      CPLEscapeString(path.c_str(), -1, CPLES_XML), VSIFree);
+  std::string xml = fmt::format(
+      "<VSISparseFile><Length>{0}</Length><SubfileRegion><Filename>{1}</Filename>"
+      "<RegionLength>{0}</RegionLength></SubfileRegion></VSISparseFile>",
+      ByteFile(path).size(), escaped.get());
+  const std::string alias = fmt::format("/vsimem/cubekiln/{}", static_cast<const void*>(&xml));
+  VSIFCloseL(
+      VSIFileFromMemBuffer(alias.c_str(), reinterpret_cast<GByte*>(xml.data()), xml.size(), FALSE));
+  Dataset dataset = open_dataset("/vsisparse/" + alias, GDAL_OF_MULTIDIM_RASTER, {"netCDF"});
+  VSIUnlink(alias.c_str());
+  return dataset;
+}
+
 class GdalArraySource final : public FileSource {
  public:
   GdalArraySource(Cpu& cpu, std::shared_ptr<GDALMDArrayHS> array, const Layout& layout,
@@ -96,7 +114,9 @@ class GdalArraySource final : public FileSource {
 Container::Container(Origin origin) : origin_(std::move(origin)) {
   const LibraryScope scope;
   if (is_file(origin_.path)) check_classic_netcdf(origin_);
-  const Dataset dataset = open_dataset(origin_.path, GDAL_OF_MULTIDIM_RASTER);
+  const Dataset dataset = is_unsafe_name(origin_.path)
+                              ? open_under_alias(origin_.path)
+                              : open_dataset(origin_.path, GDAL_OF_MULTIDIM_RASTER);
   if (dataset) root_ = owned(GDALDatasetGetRootGroup(dataset.get()), GDALGroupRelease);
   if (!root_) {
     fail(Status::file_error, "{}: cannot open it; it may be damaged or cut short ({})",
@@ -225,6 +245,13 @@ std::vector<double> Container::numbers(const std::string& address) const {
 std::optional<double> Container::number(const std::string& address) const {
   const std::vector<double> values = numbers(address);
   return values.size() == 1 ? std::optional(values[0]) : std::nullopt;
+}
+
+bool Container::is_real(const std::string& address) const {
+  if (const auto found = attribute(address))
+    return GDALDataTypeIsFloating(numeric_type(GDALAttributeGetDataType(found.get()))) != 0;
+  return std::ranges::any_of(numbers(address),
+                             [](double number) { return number != std::floor(number); });
 }
 
 std::vector<std::string> Container::texts(const std::string& address) const {

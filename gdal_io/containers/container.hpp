@@ -12,6 +12,10 @@
 
 namespace ckn::gdal_io {
 
+inline bool is_container_driver(const std::string& name) {
+  return name == "netCDF" || name == "HDF5" || name == "HDF5Image";
+}
+
 /// An HDF5, netCDF or similar file, seen through GDAL's multidimensional interface, which keeps
 /// arrays in their stored order. Use it inside a `LibraryScope`.
 ///
@@ -36,6 +40,8 @@ class Container {
 
   [[nodiscard]] std::vector<double> numbers(const std::string& address) const;
   [[nodiscard]] std::optional<double> number(const std::string& address) const;
+  /// Whether an attribute has a floating-point type.
+  [[nodiscard]] bool is_real(const std::string& address) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& address) const;
   [[nodiscard]] std::string text(const std::string& address) const;
   /// The attributes of the file itself that hold one value.

@@ -5,6 +5,7 @@
 #include "gdal_io/formats.hpp"
 #include "gdal_io/support/axes.hpp"
 #include "gdal_io/support/fields.hpp"
+#include "gdal_io/support/raw_sink.hpp"
 #include "gdal_io/text/text_file.hpp"
 
 namespace ckn::gdal_io {
@@ -12,8 +13,7 @@ namespace {
 
 class Hdf5Writer {
  public:
-  explicit Hdf5Writer(const StagedFile& file)
-      : path_(file.bytes().path()), file_(create(file.temporary_path())) {
+  explicit Hdf5Writer(const StagedFile& file) : path_(file.bytes().path()), file_(open(file)) {
     check(H5Tset_size(text_type_.get(), H5T_VARIABLE));
     check(H5Tset_cset(text_type_.get(), H5T_CSET_UTF8));
   }
@@ -72,12 +72,15 @@ class Hdf5Writer {
   }
 
  private:
-  [[nodiscard]] hid_t create(const std::string& path) const {
-    // The default driver insists on a real name, which a staged file may not have yet.
+  [[nodiscard]] hid_t open(const StagedFile& file) const {
     const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
-    check(H5Pset_fapl_stdio(access.get()));
+    // Nobody else knows the name, and some file systems have no locks.
+    check(H5Pset_file_locking(access.get(), false, true));
     check(H5Pset_alignment(access.get(), mib, 4 * kib));
-    return check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+    const char* path = file.temporary_path().c_str();
+    return check(file.bytes().size() == 0
+                     ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access.get())
+                     : H5Fopen(path, H5F_ACC_RDWR, access.get()));
   }
 
   static Hdf5Id space_of(const std::vector<hsize_t>& shape) {
@@ -96,24 +99,26 @@ class Hdf5Writer {
   Hdf5Id text_type_{H5Tcopy(H5T_C_S1)};
 };
 
-void describe_file(const Hdf5Writer& writer, const FileOutput& output) {
-  const Metadata& metadata = output.metadata;
+void describe_file(const Hdf5Writer& writer, const Metadata& metadata, const Layout& layout) {
   const hid_t root = writer.root();
   writer.set_text(root, "format", array_format);
   writer.set_numbers(root, "format_version", {array_format_version}, DType::int32);
-  writer.set_text(root, "dataset", output.name);
+
   writer.set_text(root, "description", metadata.description);
   for (const auto& [name, value] : fields_of(metadata)) writer.set_text(root, name, value);
   if (const auto& terms = metadata.georeference.geotransform) {
     writer.set_numbers(root, "geotransform", {terms->begin(), terms->end()});
   }
   writer.set_text(root, "projection", metadata.georeference.projection);
+  writer.add_list("control_points", metadata.georeference.control_point_list());
+  if (const auto& rpc = metadata.georeference.rpc)
+    writer.add_list("rpc", {rpc->begin(), rpc->end()}, "");
 
   writer.add_list("wavelength", metadata.wavelengths_nm, "nm");
   writer.add_list("fwhm", metadata.fwhm_nm, "nm");
-  if (output.layout.has(Axis::vapor)) writer.add_list("vapor", metadata.vapor, "g/cm2");
+  if (layout.has(Axis::vapor)) writer.add_list("vapor", metadata.vapor, "g/cm2");
   if (!metadata.bad_bands.empty()) {
-    writer.add_list("bbl", good_band_flags(metadata, output.layout.extent(Axis::band)));
+    writer.add_list("bbl", good_band_flags(metadata, layout.extent(Axis::band)));
   }
   writer.add_list("gain", metadata.gains);
   writer.add_list("offset", metadata.offsets);
@@ -126,6 +131,7 @@ Index add_main_dataset(const Hdf5Writer& writer, const FileOutput& output, const
   std::vector<hsize_t> shape;
   for (int at = layout.rank() - 1; at >= 0; --at) shape.push_back(layout[at].extent);
   const Hdf5Id main = writer.add_dataset(output.name, hdf5_type_of(layout.type()), shape);
+  writer.set_text(writer.root(), "dataset", output.name);
   if (output.form != Form::plain) writer.set_text(main.get(), "axes", axes_text(layout));
   writer.set_text(main.get(), "units", metadata.units);
   if (const std::optional<double> no_data = declared_no_data(metadata, layout.type())) {
@@ -137,23 +143,36 @@ Index add_main_dataset(const Hdf5Writer& writer, const FileOutput& output, const
   return writer.check(static_cast<Index>(H5Dget_offset(main.get())));
 }
 
+class Hdf5Sink final : public RawSink {
+ public:
+  using RawSink::RawSink;
+
+  void describe(const Metadata& metadata) override {
+    require_room(file().bytes(), file().bytes().size() + described_bytes(metadata));
+    const LibraryScope scope;
+    Hdf5Writer writer(file());
+    describe_file(writer, metadata, layout());
+    writer.close();
+  }
+};
+
 }  // namespace
 
-std::unique_ptr<Sink> create_hdf5(const FileOutput& output, Cpu& cpu, const Origin& origin) {
+std::unique_ptr<Sink> create_hdf5(const FileOutput& output, Cpu& cpu) {
   Layout layout = array_order(output);
   if (output.interleave && is_raster(output.form) && layout.rank() == 3) {
     layout = RasterShape::of(output, "HDF5").layout(layout.type(), *output.interleave);
   }
   auto file = std::make_unique<StagedFile>(output.destination);
-  file->supersede(origin.path + ".aux.xml");
-  require_room(file->bytes(), layout.bytes() + 128 * layout.extent(Axis::band) + 32 * kib);
+
+  require_room(file->bytes(), layout.bytes() + described_bytes(output.metadata));
 
   Hdf5Writer writer(*file);
-  describe_file(writer, output);
+
   const RawLayout raw = RawLayout::dense(layout, add_main_dataset(writer, output, layout));
   writer.close();
   file->reserve(file->bytes().size());
-  return raw_sink(cpu, std::move(file), raw);
+  return std::make_unique<Hdf5Sink>(cpu, std::move(file), raw);
 }
 
 }  // namespace ckn::gdal_io

@@ -58,13 +58,10 @@ Layout layout_of(const EnviHeader& header) {
   return planar.reordered(*order);
 }
 
-bool is_swapped(const EnviHeader& header, DType type) {
+bool is_swapped(const EnviHeader& header) {
   const std::optional<Index> order = header.integer("byte order");
   if (order.value_or(0) > 1) {
     header.origin().refuse("'byte order': got {}, expected 0 or 1", order.value_or(0));
-  }
-  if (!order && size_of(type) > 1) {
-    header.origin().warn("'byte order' is missing; took it as 0, little-endian");
   }
   return (order == 1) != (std::endian::native == std::endian::big);
 }
@@ -107,17 +104,29 @@ std::optional<double> single_number(const EnviHeader& header, std::string_view k
   return values[0];
 }
 
+std::optional<double> scale_factor(const EnviHeader& header, std::string_view key) {
+  const std::optional<double> scale = single_number(header, key);
+  if (scale && (!std::isfinite(*scale) || *scale <= 0))
+    header.origin().refuse("'{}': got {}, expected a positive number", key, *scale);
+  return scale;
+}
+
 void read_scaling(const EnviHeader& header, Index bands, Metadata& metadata) {
   metadata.gains = band_values(header, "data gain values", bands);
   metadata.offsets = band_values(header, "data offset values", bands);
   metadata.no_data = single_number(header, "data ignore value");
-  if (const std::optional<double> scale = single_number(header, "reflectance scale factor")) {
-    if (!std::isfinite(*scale) || *scale <= 0) {
-      header.origin().refuse("'reflectance scale factor': got {}, expected a positive number",
-                             *scale);
-    }
-    metadata.reflectance_scale = scale;
-  }
+  metadata.reflectance_scale = scale_factor(header, "reflectance scale factor");
+}
+
+/// ENVI's Radiometric Calibration multiplies its results by this factor, and states their units as
+/// they were before. FLAASH's setting is 0.1, on W/m2/um/sr.
+void undo_calibration_scale(const EnviHeader& header, Index bands, Metadata& metadata) {
+  const double factor = scale_factor(header, "calibration scale factor").value_or(1);
+  if (factor == 1 || metadata.reflectance_scale.value_or(1) != 1) return;
+  metadata.gains.resize(bands, 1);
+  for (double& gain : metadata.gains) gain /= factor;
+  for (double& offset : metadata.offsets) offset /= factor;
+  if (metadata.units.empty() && std::abs(factor - 0.1) < 1e-6) metadata.units = "W/m2/um/sr";
 }
 
 void read_bands(const EnviHeader& header, Index bands, Metadata& metadata) {
@@ -149,7 +158,7 @@ void read_bands(const EnviHeader& header, Index bands, Metadata& metadata) {
 EnviStorage storage_of(const EnviHeader& header) {
   const Layout layout = layout_of(header);
   RawLayout raw = RawLayout::dense(layout, header.integer("header offset").value_or(0));
-  raw.is_swapped = is_swapped(header, layout.type());
+  raw.is_swapped = is_swapped(header);
 
   // A minor frame spans the fastest axis, and a major frame the fastest two.
   const auto [minor_before, minor_after] = frame_offsets(header, "minor frame offsets");
@@ -173,6 +182,7 @@ Metadata band_metadata(const EnviHeader& header) {
   read_bands(header, bands, metadata);
   const Fields fields = header.fields();
   apply_fields(fields, metadata);
+  undo_calibration_scale(header, bands, metadata);
   const auto description = std::ranges::find(fields, "description", &Fields::value_type::first);
   if (description != fields.end()) metadata.description = description->second;
   return metadata;

@@ -12,9 +12,15 @@ namespace ckn::gdal_io {
 namespace {
 
 /// Keys that have a default, so that losing one would change the values without a word.
-constexpr std::array defaulted_keys{
-    "byte_order",         "header_offset", "data_ignore_value",        "data_gain_values",
-    "data_offset_values", "bbl",           "reflectance_scale_factor", "wavelength_units"};
+constexpr std::array defaulted_keys{"byte_order",
+                                    "header_offset",
+                                    "data_ignore_value",
+                                    "data_gain_values",
+                                    "data_offset_values",
+                                    "bbl",
+                                    "reflectance_scale_factor",
+                                    "wavelength_units",
+                                    "calibration_scale_factor"};
 
 bool is_signature(std::string_view line) {
   return lowercase(line.substr(0, 4)) == "envi" && line.find('=') == npos;
@@ -84,9 +90,9 @@ EnviHeader::EnviHeader(std::string_view text, Origin origin) : origin_(std::move
     for (const std::string_view line : split(entry.value, '\n')) {
       const char* lost = line.find('=') == npos ? nullptr : defaulted_key_of(line);
       if (lost == nullptr || entries_.contains(lost)) continue;
-      origin_.warn(
-          "'{}' stands inside the brackets of '{}' on line {}, so it is taken as text; is a "
-          "bracket missing?",
+      origin_.refuse(
+          "'{}' stands inside the brackets of '{}' on line {}; close them before it, or state the "
+          "key outside them too",
           excerpt(line), name, entry.line);
     }
   }

@@ -164,7 +164,7 @@ std::string projection_of(const EnviHeader& header) {
   return dataset ? text_or_empty(GDALGetProjectionRef(dataset.get())) : "";
 }
 
-std::string georeference_lines(const Georeference& georeference, const Origin& origin) {
+std::string map_info_lines(const Georeference& georeference, const Origin& origin) {
   std::vector<std::string> items{"Arbitrary"};
   std::string lines;
   if (!georeference.projection.empty()) {

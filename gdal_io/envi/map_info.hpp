@@ -10,7 +10,7 @@ std::optional<std::array<double, 6>> geotransform_of(const EnviHeader& header);
 /// The coordinate system as WKT, or nothing.
 std::string projection_of(const EnviHeader& header);
 
-/// The lines of a header that state a georeference. It warns if `map info` cannot.
-std::string georeference_lines(const Georeference& georeference, const Origin& origin);
+/// The lines of a header that state a grid and a coordinate system. It warns if `map info` cannot.
+std::string map_info_lines(const Georeference& georeference, const Origin& origin);
 
 }  // namespace ckn::gdal_io

@@ -1,6 +1,7 @@
 #include "gdal_io/envi/pairing.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/text.hpp"
 #include "gdal_io/envi/header.hpp"
@@ -34,6 +35,21 @@ bool declares_tiff(const std::string& header) {
   }
 }
 
+/// In a crowded folder, asking for the usual names is quicker than listing all.
+std::vector<std::string> likely_data_files(const std::string& header) {
+  if (auto all = few_siblings_of(header)) return *all;
+  const std::string stem = without_extension(header);
+  std::vector<std::string> paths{stem, stem + ".gz"};
+  for (const char* ending : {".img", ".dat", ".bsq", ".bil", ".bip", ".bin", ".raw", ".sli", ".tif",
+                             ".tiff", ".IMG", ".DAT", ".BSQ", ".BIL", ".BIP", ".RAW", ".TIF"}) {
+    paths.insert(paths.end(), {stem + ending, stem + ending + ".gz"});
+  }
+  std::erase_if(paths, std::not_fn(is_file));
+  // A header that is there had data under some name.
+  const bool has_raw = !std::ranges::all_of(paths, has_structured_extension);
+  return has_raw || !is_file(header) ? paths : siblings_of(header);
+}
+
 }  // namespace
 
 std::vector<std::string> headers_at(const std::string& stem) {
@@ -63,11 +79,15 @@ std::optional<std::string> header_of(const std::string& data) {
   return header && is_envi_header(*header) ? header : std::nullopt;
 }
 
+std::optional<std::string> header_of_raw(const std::string& data) {
+  return has_structured_extension(data) ? std::nullopt : header_of(data);
+}
+
 std::vector<std::string> data_files_of(const std::string& header) {
   const std::string stem = without_extension(header);
   std::vector<std::string> raw;
   std::vector<std::string> structured;
-  for (const std::string& path : siblings_of(header)) {
+  for (const std::string& path : likely_data_files(header)) {
     const std::string unzipped = extension_of(path) == "gz" ? without_extension(path) : path;
     if (path != stem) {
       const bool is_namesake = unzipped == stem || without_extension(unzipped) == stem;
@@ -80,6 +100,14 @@ std::vector<std::string> data_files_of(const std::string& header) {
   std::erase_if(tiffs, [](auto& path) { return !is_among(extension_of(path), "tif tiff gtif"); });
   if (!tiffs.empty() && declares_tiff(header)) return tiffs;
   return raw.empty() ? structured : raw;
+}
+
+std::optional<std::string> header_of_tiff(const std::string& tiff) {
+  const std::optional<std::string> header = is_file(tiff) ? header_of(tiff) : std::nullopt;
+  const bool is_its_own = header &&
+                          (without_extension(*header) == tiff || declares_tiff(*header)) &&
+                          data_files_of(*header) == std::vector{tiff};
+  return is_its_own ? header : std::nullopt;
 }
 
 bool has_companion_extension(const std::string& path) {

@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "gdal_io/envi/byte_order.hpp"
 #include "gdal_io/envi/description.hpp"
-#include "gdal_io/envi/map_info.hpp"
+#include "gdal_io/envi/georeference.hpp"
 #include "gdal_io/envi/pairing.hpp"
 #include "gdal_io/rasters/raster.hpp"
 #include "gdal_io/support/paths.hpp"
@@ -21,12 +22,16 @@ std::unique_ptr<ByteFile> open_data(const EnviStorage& storage, const std::strin
   return std::make_unique<ByteFile>("/vsigzip/" + path);
 }
 
+RawLayout layout_in(const ByteFile& file, const EnviHeader& header) {
+  RawLayout raw = storage_of(header).raw;
+  if (!header.integer("byte order"))
+    raw.is_swapped = is_swapped_by_values(file, raw, header.origin());
+  return raw;
+}
+
 Metadata envi_metadata(const EnviHeader& header) {
   Metadata metadata = band_metadata(header);
-  metadata.georeference = {geotransform_of(header), projection_of(header)};
-  if (!metadata.georeference.geotransform && !header.text("geo points").empty()) {
-    header.origin().warn("outputs will not carry its 'geo points'");
-  }
+  metadata.georeference = georeference_of(header);
   return metadata;
 }
 
@@ -127,7 +132,11 @@ void supplement_from(const EnviHeader& header, FileSource& raster) {
     own.reflectance_scale = stated.reflectance_scale;
   }
   if (!own.no_data) own.no_data = stated.no_data;
-  if (!own.georeference.geotransform) own.georeference = std::move(stated.georeference);
+  const std::optional<Rpc> rpc =
+      own.georeference.rpc ? own.georeference.rpc : stated.georeference.rpc;
+  if (!own.georeference.geotransform && own.georeference.control_points.empty())
+    own.georeference = std::move(stated.georeference);
+  own.georeference.rpc = rpc;
   if (own.acquisition.time_utc.empty()) own.acquisition = std::move(stated.acquisition);
 }
 
@@ -139,7 +148,7 @@ void check_for_gdal(Cpu& cpu, const EnviHeader& header, const std::string& data,
   const Dataset dataset = open_dataset(data, GDAL_OF_RASTER);
   if (dataset) warn_of_sidecar(stated, dataset.get(), data, vrt);
   if (!dataset || storage.is_compressed) return;
-  const RawLayout& ours = storage.raw;
+  const RawLayout ours = layout_in(*open_data(storage, data), header);
   const std::optional<RawLayout> theirs = raw_layout_of(dataset.get(), ours.layout);
   bool agrees = theirs && theirs->offset == ours.offset &&
                 (theirs->is_swapped == ours.is_swapped || size_of(ours.layout.type()) == 1);
@@ -163,7 +172,8 @@ std::unique_ptr<FileSource> open_envi(Cpu& cpu, const EnviHeader& header, const 
          layout.extent(Axis::sample), layout.extent(Axis::line), layout.extent(Axis::band),
          name_of(layout.type()), header.origin().path);
   }
-  auto source = raw_source(cpu, std::move(file), storage.raw, envi_metadata(header));
+  const RawLayout raw = layout_in(*file, header);
+  auto source = raw_source(cpu, std::move(file), raw, envi_metadata(header));
   source->add_files({header.origin().path});
   return source;
 }

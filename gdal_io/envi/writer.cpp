@@ -2,12 +2,12 @@
 #include <bit>
 
 #include "core/text.hpp"
-#include "gdal_io/envi/map_info.hpp"
-#include "gdal_io/envi/pairing.hpp"
-#include "gdal_io/envi/reader.hpp"
+#include "gdal_io/envi/georeference.hpp"
+#include "gdal_io/envi/header_places.hpp"
 #include "gdal_io/formats.hpp"
 #include "gdal_io/support/axes.hpp"
-#include "gdal_io/support/paths.hpp"
+#include "gdal_io/support/libraries.hpp"
+#include "gdal_io/support/raw_sink.hpp"
 #include "gdal_io/text/text_file.hpp"
 
 namespace ckn::gdal_io {
@@ -63,10 +63,9 @@ std::string band_lines(const Metadata& metadata, Index bands) {
          list_line("data offset values", metadata.offsets);
 }
 
-std::string header_text(const FileOutput& output, const RasterShape& shape, const Origin& origin) {
+std::string header_text(const Metadata& metadata, const RasterShape& shape, DType type,
+                        const std::string& georeference) {
   constexpr std::array interleaves{"bil", "bip", "bsq"};
-  const Metadata& metadata = output.metadata;
-  const DType type = output.layout.type();
   std::string text = "ENVI\n" + braced("description", metadata.description);
   text += fmt::format(
       "samples = {}\nlines = {}\nbands = {}\nheader offset = 0\nfile type = ENVI Standard\n"
@@ -74,7 +73,7 @@ std::string header_text(const FileOutput& output, const RasterShape& shape, cons
       shape.samples.extent, shape.lines.extent, shape.bands.extent, static_cast<int>(type),
       interleaves[static_cast<int>(shape.interleave)],
       std::endian::native == std::endian::big ? 1 : 0);
-  text += georeference_lines(metadata.georeference, origin);
+  text += georeference;
   if (const std::optional<double> no_data = declared_no_data(metadata, type)) {
     text += fmt::format("data ignore value = {}\n", *no_data);
   }
@@ -91,100 +90,52 @@ std::string header_text(const FileOutput& output, const RasterShape& shape, cons
   return text;
 }
 
-bool describes(const std::string& header, const std::string& data) {
-  try {
-    Report unheard;
-    return describes_raw_file(read_envi_header(header, unheard), data);
-  } catch (const Error&) {
-    return true;  // it cannot be ruled out
-  }
-}
+class EnviSink final : public RawSink {
+ public:
+  EnviSink(Cpu& cpu, std::unique_ptr<StagedFile> data, const RawLayout& raw,
+           const RasterShape& shape, HeaderPlaces places, std::string georeference)
+      : RawSink(cpu, std::move(data), raw),
+        shape_(shape),
+        places_(std::move(places)),
+        georeference_(std::move(georeference)) {}
 
-/// Another file than `data`, which will hold `bytes`, that has or would adopt this header.
-std::optional<std::string> neighbour_of(const std::string& header, const std::string& data,
-                                        Index bytes) {
-  std::string stem = without_extension(header);
-  const std::optional<std::string> existing = header_at(stem);
-  if (!existing && is_file(stem) && !is_same_file(stem, data)) return stem;
-  for (const std::string& other : data_files_of(existing.value_or(header))) {
-    if (is_same_file(other, data)) continue;
-    const bool is_affected =
-        existing ? !is_file(data) || has_structured_extension(other) || describes(*existing, other)
-                 : !has_structured_extension(other) &&
-                       (header_of(other) || ByteFile(other).size() == bytes);
-    if (is_affected) return other;
+  void describe(const Metadata& metadata) override {
+    header_ = header_text(metadata, shape_, layout().type(), georeference_);
   }
-  return std::nullopt;
-}
 
-/// x.hdr for x.img, unless that name is another file's or x.img.hdr is in use already.
-std::string header_path_for(const std::string& data, Index bytes, const Origin& origin) {
-  std::string appended = data + ".hdr";
-  std::string usual = without_extension(data) + ".hdr";
-  if (has_companion_extension(data) || has_structured_extension(data)) {
-    origin.warn("it is a binary ENVI file, despite its name; .tif, .h5, .npy and .csv pick others");
-  } else if (usual != appended && !is_file(appended)) {
-    const std::optional<std::string> neighbour = neighbour_of(usual, data, bytes);
-    if (!neighbour) return usual;
-    origin.warn("its header is {}, since {} would be that of {}", appended, usual, *neighbour);
-  }
-  if (const auto neighbour = neighbour_of(appended, data, bytes)) {
-    origin.refuse("its header, {}, would also be that of {}; choose another name", appended,
-                  *neighbour);
-  }
-  return appended;
-}
-
-/// The headers other than `header` by which someone would misread the new data.
-std::vector<std::string> stale_headers(const Destination& data, const std::string& header,
-                                       Index bytes, const Origin& origin) {
-  std::vector<std::string> stale;
-  for (const std::string& stem : {data.path, without_extension(data.path)}) {
-    for (const std::string& other : headers_at(stem)) {
-      if (is_same_file(other, header)) continue;
-      const std::optional<std::string> neighbour = neighbour_of(other, data.path, bytes);
-      const bool is_outranked = stem != data.path && without_extension(header) == data.path;
-      if (is_outranked && (neighbour || !is_file(data.path) || header_of(data.path) != other))
-        continue;
-      if (neighbour) {
-        origin.refuse("it would be read by {}, the header of {}; choose another name", other,
-                      *neighbour);
+  // Another job may have taken a header's name since this one began, so it is chosen again.
+  void finish(Commit& commit) override {
+    RawSink::finish(commit);
+    commit.add({}, [this](Replacement& replacement) {
+      const LibraryScope scope;
+      for (std::unique_ptr<StagedFile>& header : places_.stage(replacement.superseded)) {
+        header->append(header_);
+        header->flush();
+        replacement.headers.push_back(header->renaming());
+        headers_.push_back(std::move(header));
       }
-      if (!is_file(data.path) && !data.overwrite) {
-        fail(Status::file_error, "{}: it exists already; give --overwrite to replace it", other);
-      }
-      stale.push_back(other);
-    }
+    });
   }
-  return stale;
-}
+
+ private:
+  RasterShape shape_;
+  HeaderPlaces places_;
+  std::string georeference_;
+  std::string header_;
+  std::vector<std::unique_ptr<StagedFile>> headers_;
+};
 
 }  // namespace
 
 std::unique_ptr<Sink> create_envi(const FileOutput& output, Cpu& cpu, const Origin& origin) {
   const RasterShape shape = RasterShape::of(output, "ENVI");
-  Destination data = output.destination;
-  Destination header = output.destination;
-  if (extension_of(data.path) == "hdr") {
-    data.path = without_extension(data.path);
-    if (extension_of(data.path).empty()) data.path += ".img";
-    if (const auto neighbour = neighbour_of(header.path, data.path, output.layout.bytes())) {
-      origin.refuse("it would be the header of {}; choose another name", *neighbour);
-    }
-  } else {
-    header.path = header_path_for(data.path, output.layout.bytes(), origin);
-  }
-  auto data_file = std::make_unique<StagedFile>(data);
-  auto header_file = std::make_unique<StagedFile>(header);
-  data_file->supersede(data.path + ".aux.xml");
-  for (std::string& stale : stale_headers(data, header.path, output.layout.bytes(), origin)) {
-    header_file->supersede(std::move(stale));
-  }
-
   const RawLayout raw = RawLayout::dense(shape.layout(output.layout.type(), shape.interleave));
-  data_file->reserve(raw.end());
-  header_file->append(header_text(output, shape, origin));
-  return raw_sink(cpu, std::move(data_file), raw, std::move(header_file));
+  HeaderPlaces places(output.destination, raw.end(), origin);
+  auto data = std::make_unique<StagedFile>(places.data());
+  places.check();
+  data->reserve(raw.end());
+  return std::make_unique<EnviSink>(cpu, std::move(data), raw, shape, std::move(places),
+                                    georeference_lines(output.metadata.georeference, origin));
 }
 
 }  // namespace ckn::gdal_io

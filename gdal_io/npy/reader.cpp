@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "gdal_io/support/axes.hpp"
+#include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/text/text_file.hpp"
 
 namespace ckn::gdal_io {
@@ -153,7 +154,8 @@ std::unique_ptr<Source> open_npy(Cpu& cpu, const FileInput& input, const Origin&
   if (const Index size = file->size(); size > raw.end()) {
     origin.warn("read its first array, and ignored the {} bytes after it", size - raw.end());
   }
-  std::unique_ptr<Source> source = raw_source(cpu, std::move(file), raw);
+  std::unique_ptr<Source> source =
+      with_cache_if_packed(cpu, raw_source(cpu, std::move(file), raw), input.cache_bytes);
   const bool is_signed_byte = header.kind == 'i' && header.item_bytes == 1;
   const bool is_half = header.kind == 'f' && header.item_bytes == 2;
   if (!is_signed_byte && !is_half) return source;

@@ -3,6 +3,7 @@
 #include "gdal_io/formats.hpp"
 #include "gdal_io/npy/npy.hpp"
 #include "gdal_io/support/axes.hpp"
+#include "gdal_io/support/raw_sink.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -32,7 +33,7 @@ std::unique_ptr<Sink> create_npy(const FileOutput& output, Cpu& cpu, const Origi
   auto file = std::make_unique<StagedFile>(output.destination);
   file->reserve(raw.end());
   file->append(header);
-  return raw_sink(cpu, std::move(file), raw);
+  return std::make_unique<RawSink>(cpu, std::move(file), raw);
 }
 
 }  // namespace ckn::gdal_io

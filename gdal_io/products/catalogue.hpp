@@ -32,7 +32,8 @@ struct ContainerProduct {
   std::string_view divisor;    ///< the address of a number that stored values are divided by
   Encoding encoding = Encoding::usual;
   MapGrid grid = MapGrid::usual;
-  std::optional<double> orbit_km;  ///< nominal
+  std::optional<double> orbit_km;     ///< nominal
+  std::optional<double> view_zenith;  ///< of a sensor that is never pointed
 };
 
 inline constexpr std::array container_products{
@@ -43,7 +44,8 @@ inline constexpr std::array container_products{
                      .fwhm = "/sensor_band_parameters/fwhm",
                      .units = "uW/cm2/nm/sr",
                      .fill = -9999,
-                     .orbit_km = 420},
+                     .orbit_km = 420,
+                     .view_zenith = 0},
     ContainerProduct{.name = "EMIT L2A",
                      .cube = "/reflectance",
                      .axes = "line,sample,band",

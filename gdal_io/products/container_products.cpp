@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "atmosphere/radiance_units.hpp"
+#include "core/median.hpp"
 #include "core/text.hpp"
 #include "gdal_io/envi/map_info.hpp"
 #include "gdal_io/products/catalogue.hpp"
@@ -12,6 +13,7 @@
 #include "gdal_io/support/band_stack.hpp"
 #include "gdal_io/support/projections.hpp"
 #include "gdal_io/text/text_file.hpp"
+#include "io/fill.hpp"
 #include "io/selection.hpp"
 
 namespace ckn::gdal_io {
@@ -49,6 +51,8 @@ class ProductReader {
                                          : single(opener_, cube_);
     Metadata& metadata = source->metadata();
     metadata.acquisition.sensor_km = product_.orbit_km;
+    if (product_.view_zenith) metadata.acquisition.view_zenith = product_.view_zenith;
+    if (product_.grid == MapGrid::hdf_eos) read_angles(metadata.acquisition);
     const Layout& layout = source->layout();
     if (product_.grid == MapGrid::neon) metadata.georeference = neon_grid();
     if (product_.grid == MapGrid::prisma) metadata.georeference = prisma_grid(layout);
@@ -73,6 +77,18 @@ class ProductReader {
     const double number = required(address);
     if (number <= 0) origin_.refuse("{}: got {}, expected a positive scale", address, number);
     return number;
+  }
+
+  /// Tanager has an image of each angle beside its cube. The median stands for the scene.
+  void read_angles(Acquisition& seen) const {
+    for (const auto& [name, angle] : {std::pair{"sun_zenith", &seen.sun_zenith},
+                                      {"sun_azimuth", &seen.sun_azimuth},
+                                      {"sensor_zenith", &seen.view_zenith},
+                                      {"sensor_azimuth", &seen.view_azimuth}}) {
+      std::vector<double> values = container_.numbers(ArrayOpener::near(cube_, name));
+      std::erase_if(values, [](double value) { return !(std::abs(value) <= 360); });
+      if (!values.empty()) *angle = median(std::move(values));
+    }
   }
 
   /// Two arrays are read in turn, so they share the cache.
@@ -126,8 +142,8 @@ class ProductReader {
     std::vector<std::unique_ptr<Source>> detectors;
     detectors.push_back(prisma_detector(cube_, "Vnir"));
     detectors.push_back(prisma_detector(ArrayOpener::near(cube_, "SWIR_Cube"), "Swir"));
-    std::unique_ptr<Source> source = without_empty_pixels(
-        opener_.cpu, stack_bands(opener_.cpu, std::move(detectors), origin_), 0);
+    std::unique_ptr<Source> source =
+        without_fill(opener_.cpu, stack_bands(opener_.cpu, std::move(detectors), origin_), {0, 0});
     Metadata& metadata = source->metadata();
     const bool is_radiance =
         cube_.find("PRS_L1") != cube_.npos || cube_.find("PRS_L2B") != cube_.npos;
@@ -224,7 +240,7 @@ class ProductReader {
 
 }  // namespace
 
-std::unique_ptr<Source> open_container_product(const ArrayOpener& opener) {
+std::unique_ptr<Source> open_in_container(const ArrayOpener& opener) {
   const Container& container = opener.container;
   const std::string wanted = opener.wanted_path();
   for (const ContainerProduct& product : container_products) {
@@ -246,7 +262,7 @@ std::unique_ptr<Source> open_container_product(const ArrayOpener& opener) {
       return source;
     }
   }
-  return nullptr;
+  return opener.open_chosen();
 }
 
 }  // namespace ckn::gdal_io

@@ -6,12 +6,12 @@
 #include "atmosphere/radiance_units.hpp"
 #include "core/text.hpp"
 #include "gdal_io/products/catalogue.hpp"
-#include "gdal_io/products/decoders.hpp"
 #include "gdal_io/products/products.hpp"
 #include "gdal_io/support/paths.hpp"
 #include "gdal_io/text/columns.hpp"
 #include "gdal_io/text/spectra.hpp"
 #include "gdal_io/text/text_file.hpp"
+#include "io/fill.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -53,6 +53,26 @@ void apply_name(Metadata& metadata, const std::string& name) {
         fmt::format("{}-{}-{}T{}:{}:{}Z", digits(0, 4), digits(4, 2), digits(6, 2), digits(9, 2),
                     digits(11, 2), digits(13, 2));
   }
+  if (is_classic_run(name) && metadata.acquisition.time_utc.empty()) {
+    metadata.acquisition.time_utc =
+        fmt::format("{}{}-{}-{}", name[1] >= '8' ? "19" : "20", name.substr(1, 2),
+                    name.substr(3, 2), name.substr(5, 2));
+  }
+}
+
+/// Everything beside a file. A crowded folder is listed only for a delivered run; other companions
+/// are named like the start of the file's own name.
+std::vector<std::string> candidates_for(const std::string& path, const std::string& kind) {
+  if (auto all = few_siblings_of(path)) return *all;
+  if (is_classic_run(lowercase(name_of_file(path)))) return siblings_of(path);
+  std::vector<std::string> found;
+  for (std::size_t end = folder_of(path).size() + 1; end <= path.size(); ++end) {
+    for (const char* joint : {".", "_"}) {
+      std::string other = fmt::format("{}{}{}", path.substr(0, end), joint, kind);
+      if (is_file(other)) found.push_back(std::move(other));
+    }
+  }
+  return found;
 }
 
 /// The file <run>.<kind> or <run>_<kind>, where the cube's name starts with <run>. Where several
@@ -61,7 +81,7 @@ std::string companion_of(const std::string& path, const std::string& kind) {
   const std::string name = lowercase(name_of_file(path));
   std::string best;
   std::size_t best_length = 0;
-  for (const std::string& other : siblings_of(path)) {
+  for (const std::string& other : candidates_for(path, kind)) {
     std::string stem = lowercase(name_of_file(other));
     if (!stem.ends_with("." + kind) && !stem.ends_with("_" + kind)) continue;
     stem.resize(stem.size() - kind.size() - 1);
@@ -110,6 +130,7 @@ void apply_gain_file(FileSource& cube, const Origin& origin) {
   if (path.empty()) {
     if (is_delivered) {
       origin.warn("found no .gain file beside it, so its values are stored numbers, not radiance");
+      if (cube.metadata().units.empty()) cube.metadata().units = uncalibrated_units;
     }
     return;
   }
@@ -157,7 +178,7 @@ std::unique_ptr<FileSource> as_flight_line(Cpu& cpu, std::unique_ptr<FileSource>
   if (!is_classic_run(name) || metadata.no_data) return cube;
   if (is_floating(type)) metadata.no_data = classic_real_fill;
   if (type != DType::int16 || !is_classic || !matches(name, "*_ort*")) return cube;
-  return without_empty_pixels(cpu, std::move(cube), classic_radiance_fill);
+  return without_fill(cpu, std::move(cube), {classic_radiance_fill, classic_radiance_fill});
 }
 
 }  // namespace ckn::gdal_io

@@ -10,8 +10,9 @@ namespace ckn::gdal_io {
 
 // What sensors' products mean beyond what their file formats say. catalogue.hpp describes each.
 
-/// Null if the container holds no product that we know, or the user wants another of its arrays.
-std::unique_ptr<Source> open_container_product(const ArrayOpener& opener);
+/// The product that a container holds. If it is none that we know, or the user wants another of its
+/// arrays, the array as it is.
+std::unique_ptr<Source> open_in_container(const ArrayOpener& opener);
 
 /// Whether a raster or an XML file is named as part of an EnMAP or DESIS product.
 bool is_xml_product(const std::string& path);

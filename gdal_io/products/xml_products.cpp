@@ -1,4 +1,5 @@
 #include <cpl_minixml.h>
+#include <cpl_string.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +30,16 @@ std::optional<std::string> scene_of(const std::string& path) {
 std::string scene_file(const std::string& path, const std::string& ending,
                        std::initializer_list<std::string_view> extensions) {
   const std::string stem = scene_of(path).value_or("") + ending;
+  // As delivered, which saves listing a folder that may hold thousands of scenes.
+  const std::string delivered =
+      path.substr(0, folder_of(path).size() + stem.size() - ending.size()) +
+      CPLString(ending + ".").toupper();
+  for (const std::string_view extension : extensions) {
+    for (const std::string& spelt :
+         {std::string(CPLString(std::string(extension)).toupper()), std::string(extension)}) {
+      if (is_file(delivered + spelt)) return delivered + spelt;
+    }
+  }
   for (const std::string& other : siblings_of(path)) {
     const std::string name = lowercase(without_extension(name_of_file(other)));
     if ((name == stem || name == stem + "_cog") &&
@@ -197,6 +208,7 @@ std::unique_ptr<Source> open_xml_product(Cpu& cpu, const FileInput& input,
   const Origin described{scene_file(input.path, "metadata", {"xml"}), origin.report};
   if (described.path.empty() && !is_derived && !first.metadata().is_scaled()) {
     origin.warn("found no METADATA.XML beside it, so its values are stored numbers, not radiance");
+    if (first.metadata().units.empty()) first.metadata().units = uncalibrated_units;
   }
   if (described.path.empty() || (is_derived && !names_xml)) return std::move(rasters.front());
 

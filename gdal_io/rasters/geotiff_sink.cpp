@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <climits>
 
+#include "gdal_io/envi/pairing.hpp"
 #include "gdal_io/formats.hpp"
+#include "gdal_io/rasters/georeference.hpp"
 #include "gdal_io/rasters/raster.hpp"
 #include "gdal_io/support/axes.hpp"
 #include "gdal_io/support/fields.hpp"
+#include "gdal_io/support/raw_sink.hpp"
 #include "gdal_io/text/text_file.hpp"
 
 namespace ckn::gdal_io {
@@ -46,11 +49,6 @@ Dataset open_tiff(const std::string& path, unsigned access) {
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER | access, drivers.data(), nullptr, nullptr));
 }
 
-bool has_projection(const std::string& path) {
-  const Dataset dataset = open_tiff(path, GDAL_OF_READONLY);
-  return dataset && GDALGetSpatialRef(dataset.get()) != nullptr;
-}
-
 void set_number(GDALMajorObjectH object, const char* name, double number,
                 const char* domain = nullptr) {
   GDALSetMetadataItem(object, name, fmt::format("{:.15g}", number).c_str(), domain);
@@ -81,7 +79,7 @@ void describe_band(GDALRasterBandH band, Index at, const Metadata& metadata) {
   if (!metadata.units.empty()) GDALSetRasterUnitType(band, as_utf8(metadata.units).c_str());
 }
 
-void describe(GDALDatasetH dataset, const Metadata& metadata, DType type) {
+void describe_dataset(GDALDatasetH dataset, const Metadata& metadata, DType type) {
   const std::optional<double> no_data = declared_no_data(metadata, type);
   for (int at = 0; at < GDALGetRasterCount(dataset); ++at) {
     GDALRasterBandH band = GDALGetRasterBand(dataset, at + 1);
@@ -93,10 +91,54 @@ void describe(GDALDatasetH dataset, const Metadata& metadata, DType type) {
   for (const auto& [name, value] : fields) {
     if (!value.empty()) GDALSetMetadataItem(dataset, name.c_str(), as_utf8(value).c_str(), nullptr);
   }
-  if (auto terms = metadata.georeference.geotransform) GDALSetGeoTransform(dataset, terms->data());
-  const std::string& projection = metadata.georeference.projection;
-  if (!projection.empty()) GDALSetProjection(dataset, projection.c_str());
 }
+
+/// Keeps GDAL from making sidecars, and from listing the folder in search of them.
+void isolate(LibraryScope& scope) {
+  scope.set_option("GDAL_PAM_ENABLED", "NO");
+  scope.set_option("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR");
+}
+
+class GeoTiffSink final : public RawSink {
+ public:
+  GeoTiffSink(Cpu& cpu, std::unique_ptr<StagedFile> file, const RawLayout& raw,
+              Destination destination)
+      : RawSink(cpu, std::move(file), raw), destination_(std::move(destination)) {}
+
+  void describe(const Metadata& metadata) override {
+    // GDAL writes the directory anew, with its list of strips, at the end of the file.
+    const ByteFile& bytes = file().bytes();
+    require_room(bytes, 2 * bytes.size() - layout().bytes() + described_bytes(metadata));
+    LibraryScope scope;
+    isolate(scope);
+    Dataset dataset = open_tiff(file().temporary_path(), GDAL_OF_UPDATE);
+    const bool is_open = dataset != nullptr;
+    if (is_open) {
+      describe_dataset(dataset.get(), metadata, layout().type());
+      GDALFlushCache(dataset.get());
+      dataset.reset();
+    }
+    if (!is_open || !scope.failure().empty())
+      fail(Status::file_error, "{}: cannot write its tags ({})", bytes.path(), scope.reason());
+  }
+
+  void finish(Commit& commit) override {
+    RawSink::finish(commit);
+    // ENVI keeps the wavelengths and gains of a TIFF in a header.
+    commit.add({}, [this](Replacement& replacement) {
+      const LibraryScope scope;
+      for (const std::string& name : file().names()) {
+        if (const std::optional<std::string> header = header_of_tiff(name)) {
+          require_not_an_input(*header, destination_);
+          replacement.superseded.push_back(*header);
+        }
+      }
+    });
+  }
+
+ private:
+  Destination destination_;
+};
 
 }  // namespace
 
@@ -111,36 +153,31 @@ std::unique_ptr<Sink> create_geotiff(const FileOutput& output, Cpu& cpu, const O
   const Interleave order = shape.interleave == Interleave::bip ? Interleave::bip : Interleave::bsq;
   const Layout layout = shape.layout(type, order);
   auto file = std::make_unique<StagedFile>(output.destination);
-  for (const char* ending : {".aux.xml", ".ovr", ".msk"}) file->supersede(origin.path + ending);
-  require_room(file->bytes(),
-               layout.bytes() + shape.bands.extent * (kib + 16 * shape.lines.extent) + 4 * kib);
+  const Georeference& georeference = output.metadata.georeference;
+  require_room(file->bytes(), layout.bytes() + 16 * shape.bands.extent * shape.lines.extent +
+                                  described_bytes(output.metadata));
 
   LibraryScope scope;
-  scope.set_option("GDAL_PAM_ENABLED", "NO");
-  scope.set_option("GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR");
+  isolate(scope);
   const std::string& path = file->temporary_path();
-  // With a no-data value set from the start, GDAL would write it into every strip.
-  create_empty(path, shape, layout).reset();
-  Dataset dataset = open_tiff(path, GDAL_OF_UPDATE);
-  std::optional<RawLayout> raw;
-  if (dataset) {
-    const Layout planar(type, {{Axis::x, shape.samples.extent},
-                               {Axis::y, shape.lines.extent},
-                               {Axis::z, shape.bands.extent}});
-    raw = raw_layout_of(dataset.get(), planar.reordered(axes_of(order)));
-    describe(dataset.get(), output.metadata, type);
-    GDALFlushCache(dataset.get());
-    dataset.reset();
-  }
+  // The no-data value comes with the other tags, or GDAL would write it into every strip.
+  if (const Dataset empty = create_empty(path, shape, layout))
+    set_georeference(empty.get(), georeference);
+  const Dataset dataset = open_tiff(path, GDAL_OF_READONLY);
+  const Layout planar(type, {{Axis::x, shape.samples.extent},
+                             {Axis::y, shape.lines.extent},
+                             {Axis::z, shape.bands.extent}});
+  std::optional<RawLayout> raw =
+      dataset ? raw_layout_of(dataset.get(), planar.reordered(axes_of(order))) : std::nullopt;
   if (!raw || !scope.failure().empty()) {
     fail(Status::file_error, "{}: cannot lay out the GeoTIFF ({})", origin.path, scope.reason());
   }
-  if (!output.metadata.georeference.projection.empty() && !has_projection(path)) {
-    origin.warn("GeoTIFF's keys cannot hold its coordinate system, which is left out; an .h5 can");
+  if (!georeference.projection.empty() && georeference_of(dataset.get()).projection.empty()) {
+    origin.refuse("GeoTIFF's keys cannot hold its coordinate system; name the output .h5");
   }
   raw->layout = layout;
   file->reserve(file->bytes().size());
-  return raw_sink(cpu, std::move(file), *raw);
+  return std::make_unique<GeoTiffSink>(cpu, std::move(file), *raw, output.destination);
 }
 
 }  // namespace ckn::gdal_io

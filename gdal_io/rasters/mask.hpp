@@ -4,17 +4,16 @@
 #include "gdal_io/support/libraries.hpp"
 #include "gdal_io/support/origin.hpp"
 
-/// A raster's mask band or alpha band. Where it is 0, all bands of the pixel are no-data.
+/// A raster's mask bands or alpha band. Where one is 0, the bands that it masks are no-data.
 namespace ckn::gdal_io {
 
 /// The number of bands, without a last one that is alpha.
 int data_band_count(GDALDatasetH dataset);
 
-/// The band that masks all the others, or null.
-GDALRasterBandH mask_of(GDALDatasetH dataset);
+bool has_mask(GDALDatasetH dataset);
 
-/// Points out a band that is taken for alpha, and masks that cannot be applied.
-void warn_of_masks(GDALDatasetH dataset, const Origin& origin);
+/// Points out a band that is taken for alpha.
+void warn_of_alpha(GDALDatasetH dataset, const Origin& origin);
 
 /// The type in which to read masked values: their own if it has a mark for no-data, or else a real
 /// one, which has NaN.

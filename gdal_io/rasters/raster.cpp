@@ -7,11 +7,10 @@
 #include <numeric>
 #include <tuple>
 
-#include "core/text.hpp"
 #include "gdal_io/rasters/mask.hpp"
+#include "gdal_io/rasters/truncation.hpp"
 #include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/limits.hpp"
-#include "gdal_io/support/paths.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -36,7 +35,7 @@ class RasterSource final : public FileSource {
         dataset_(dataset),
         path_(origin.path),
         has_signed_bytes_(has_disguised_signed_bytes(dataset)),
-        has_mask_(mask_of(dataset) != nullptr) {
+        has_mask_(has_mask(dataset)) {
     add_files(take_strings(GDALGetFileList(dataset)));
   }
 
@@ -59,7 +58,8 @@ class RasterSource final : public FileSource {
       fail(Status::file_error, "{}: cannot read lines {} to {} ({})", path_, box[Axis::y].begin,
            box[Axis::y].end - 1, scope.reason());
     }
-    drop_cached_blocks(first(Axis::x) + count(Axis::x) / 2, first(Axis::y) + count(Axis::y) / 2);
+    drop_cached_blocks(bands, first(Axis::x) + count(Axis::x) / 2,
+                       first(Axis::y) + count(Axis::y) / 2);
   }
 
   static void restore_signs(const Array& bytes) {
@@ -71,15 +71,15 @@ class RasterSource final : public FileSource {
   }
 
   /// GDAL's cache would otherwise grow to a share of all memory, whatever the job's budget.
-  void drop_cached_blocks(int sample, int line) const {
-    const int bands = GDALGetRasterCount(dataset_);
+  void drop_cached_blocks(const std::vector<int>& bands_read, int sample, int line) const {
+    const bool is_vrt = driver_of(dataset_) == "VRT";
     // A band of a VRT flushes its source only if it has read from it on its own.
-    for (int band = 1; band <= bands && driver_of(dataset_) == "VRT"; ++band) {
+    for (const int band : is_vrt ? bands_read : std::vector<int>{}) {
       double pixel = 0;
       std::ignore = GDALRasterIO(GDALGetRasterBand(dataset_, band), GF_Read, sample, line, 1, 1,
                                  &pixel, 1, 1, GDT_Float64, 0, 0);
     }
-    for (int band = 1; band <= bands; ++band)
+    for (int band = 1; band <= GDALGetRasterCount(dataset_); ++band)
       GDALFlushRasterCache(GDALGetRasterBand(dataset_, band));
   }
 
@@ -90,41 +90,15 @@ class RasterSource final : public FileSource {
   bool has_mask_;
 };
 
-/// The part of a dataset that GDAL decodes at once.
-Layout block_of(GDALDatasetH dataset, const Layout& layout, Index cache_bytes) {
-  if (driver_of(dataset) == "VRT") {
-    // Its sources' blocks are hidden, but tall strips of all bands suit any that are likely.
-    constexpr Index tallest = 512;
-    const Index line_bytes = layout.with_extent(Axis::line, 1).bytes();
-    const auto lines = std::clamp<Index>(cache_bytes / 4 / line_bytes, 1, tallest);
-    return layout.with_extent(Axis::line, std::bit_floor<std::uint64_t>(lines));
-  }
-  int width = 0;
-  int height = 0;
-  GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &width, &height);
-  const bool is_planar = structure_item(dataset, "INTERLEAVE") == "BAND";
-  return {layout.type(),
-          {{Axis::x, width}, {Axis::y, height}, {Axis::z, is_planar ? 1 : layout.extent(Axis::z)}}};
-}
-
-/// GDAL reads the missing end of a PCIDSK file as zeros. Its header counts its blocks, though a
-/// file with tiles may rightly lack a few that it has set aside.
-void check_pcidsk_size(const Origin& origin) {
-  constexpr Index block = 512;
-  constexpr std::size_t blocks_field = 16;
-  constexpr std::size_t interleave_field = 360;
-  if (!is_file(origin.path)) return;
-  const ByteFile file(origin.path);
-  const std::string head = file.head(block);
-  if (std::ssize(head) < block) return;
-  const double stated = parse_number(head.substr(blocks_field, 16)).value_or(0) * block;
-  const auto found = static_cast<double>(round_up(file.size(), block));
-  if (head.substr(interleave_field).starts_with("FILE")) {
-    if (found >= 0.95 * stated) return;
-    origin.warn("{} bytes expected, {} found; the file may be cut short", stated, file.size());
-  } else if (found < stated) {
-    origin.refuse("{} bytes expected, {} found; the file is cut short", stated, file.size());
-  }
+/// A VRT's own blocks mean nothing. Tall strips of all bands suit any sources with lower ones.
+Layout vrt_block(const Layout& layout, const std::optional<Layout>& inner, Index cache_bytes) {
+  constexpr Index tallest = 512;
+  const Index line_bytes = layout.with_extent(Axis::line, 1).bytes();
+  const auto lines = static_cast<Index>(
+      std::bit_floor<std::uint64_t>(std::clamp<Index>(cache_bytes / 4 / line_bytes, 1, tallest)));
+  if (!inner || inner->extent(Axis::line) <= lines) return layout.with_extent(Axis::line, lines);
+  const bool is_planar = inner->extent(Axis::band) == 1;
+  return inner->with_extent(Axis::band, is_planar ? 1 : layout.extent(Axis::band));
 }
 
 }  // namespace
@@ -145,13 +119,24 @@ Layout raster_layout(GDALDatasetH dataset, const Origin& origin) {
   if (!type) {
     origin.refuse("got {} values, expected real ones", text_or_empty(GDALGetDataTypeName(widest)));
   }
-  if (mask_of(dataset) != nullptr) type = type_under_mask(dataset, *type);
+  if (has_mask(dataset)) type = type_under_mask(dataset, *type);
   const Layout planar(*type, {{Axis::sample, GDALGetRasterXSize(dataset)},
                               {Axis::line, GDALGetRasterYSize(dataset)},
                               {Axis::band, bands}});
   check_limits(planar, origin);
   const bool by_pixel = bands > 1 && structure_item(dataset, "INTERLEAVE") == "PIXEL";
   return by_pixel ? planar.reordered(axes_of(Interleave::bip)) : planar;
+}
+
+Layout block_of(GDALDatasetH dataset) {
+  int width = 0;
+  int height = 0;
+  GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &width, &height);
+  const bool is_planar = structure_item(dataset, "INTERLEAVE") == "BAND";
+  return {DType::uint8,
+          {{Axis::x, width},
+           {Axis::y, height},
+           {Axis::z, is_planar ? 1 : GDALGetRasterCount(dataset)}}};
 }
 
 std::optional<RawLayout> raw_layout_of(GDALDatasetH dataset, const Layout& layout) {
@@ -174,22 +159,24 @@ std::optional<RawLayout> raw_layout_of(GDALDatasetH dataset, const Layout& layou
 }
 
 std::unique_ptr<FileSource> raster_source(Cpu& cpu, GDALDatasetH dataset, Dataset owner,
-                                          Index cache_bytes, const Origin& origin) {
+                                          Index cache_bytes, const Origin& origin,
+                                          std::optional<Layout> inner_block) {
   const Layout layout = raster_layout(dataset, origin);
-  warn_of_masks(dataset, origin);
-  if (owner && driver_of(dataset) == "PCIDSK") check_pcidsk_size(origin);
+  warn_of_alpha(dataset, origin);
+  if (GDALGetAccess(dataset) == GA_ReadOnly) require_whole(dataset);
   // The caller's dataset may hold changes that its file does not.
-  const bool may_be_raw = owner && driver_of(dataset) == "GTiff" && mask_of(dataset) == nullptr;
+  const bool may_be_raw = owner && driver_of(dataset) == "GTiff" && !has_mask(dataset);
   if (const auto raw = may_be_raw ? raw_layout_of(dataset, layout) : std::nullopt) {
     const std::vector<std::string> files = take_strings(GDALGetFileList(dataset));
     if (!files.empty() && files.front() == origin.path) {
       auto source = raw_source(cpu, std::make_unique<ByteFile>(origin.path), *raw,
                                raster_metadata(dataset, origin));
       source->add_files({files.begin() + 1, files.end()});
-      return source;
+      return with_cache_if_packed(cpu, std::move(source), cache_bytes);
     }
   }
-  const Layout block = block_of(dataset, layout, cache_bytes);
+  const Layout block =
+      driver_of(dataset) == "VRT" ? vrt_block(layout, inner_block, cache_bytes) : block_of(dataset);
   auto source = std::make_unique<RasterSource>(cpu, dataset, std::move(owner), layout, origin);
   if (driver_of(dataset) == "MEM") return source;
   return with_block_cache(cpu, std::move(source), block, cache_bytes);

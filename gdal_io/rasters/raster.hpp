@@ -17,8 +17,13 @@ Metadata raster_metadata(GDALDatasetH dataset, const Origin& origin);
 /// Where GDAL says that the values lie, if they are uncompressed and evenly spaced.
 std::optional<RawLayout> raw_layout_of(GDALDatasetH dataset, const Layout& layout);
 
-/// A source for a dataset. `owner` is null if the dataset is the caller's.
+/// The part of a dataset that GDAL decodes at once.
+Layout block_of(GDALDatasetH dataset);
+
+/// A source for a dataset. `owner` is null if the dataset is the caller's. `inner_block` is the
+/// tallest block among a VRT's sources.
 std::unique_ptr<FileSource> raster_source(Cpu& cpu, GDALDatasetH dataset, Dataset owner,
-                                          Index cache_bytes, const Origin& origin);
+                                          Index cache_bytes, const Origin& origin,
+                                          std::optional<Layout> inner_block = {});
 
 }  // namespace ckn::gdal_io

@@ -3,6 +3,7 @@
 
 #include "atmosphere/radiance_units.hpp"
 #include "core/text.hpp"
+#include "gdal_io/rasters/georeference.hpp"
 #include "gdal_io/rasters/mask.hpp"
 #include "gdal_io/rasters/raster.hpp"
 #include "gdal_io/support/fields.hpp"
@@ -123,12 +124,7 @@ Metadata raster_metadata(GDALDatasetH dataset, const Origin& origin) {
   metadata.units = standard_units(as_utf8(text_or_empty(GDALGetRasterUnitType(*bands.begin()))));
   metadata.description = item_of(dataset, "TIFFTAG_IMAGEDESCRIPTION");
   apply_fields(dataset_fields(dataset), metadata);
-  if (std::array<double, 6> terms{}; GDALGetGeoTransform(dataset, terms.data()) == CE_None) {
-    metadata.georeference.geotransform = terms;
-  } else if (GDALGetGCPCount(dataset) > 0) {
-    origin.warn("outputs will not carry its ground control points");
-  }
-  metadata.georeference.projection = text_or_empty(GDALGetProjectionRef(dataset));
+  metadata.georeference = georeference_of(dataset);
   return metadata;
 }
 

@@ -34,22 +34,25 @@ VrtSource source_at(GDALDatasetH vrt, const CPLXMLNode* node, const std::string&
   const std::string own = GDALGetDescription(vrt);
   const bool is_relative = value_at(node, element + ".relativeToVRT") == "1" && is_file(own);
   const std::string name = value_at(node, element);
-  return {name, is_relative && !name.starts_with('/') ? folder_of(own) : ""};
+  VrtSource source{name, is_relative && !name.starts_with('/') ? folder_of(own) : ""};
+  for (const CPLXMLNode* option : children_of(CPLGetXMLNode(node, "OpenOptions")))
+    source.open_options.push_back(value_at(option, "key") + "=" + value_at(option, ""));
+  return source;
+}
+
+void collect_sources(GDALDatasetH vrt, const CPLXMLNode* node, std::set<VrtSource>& sources) {
+  if (value_at(node, "subClass") == "VRTRawRasterBand") return;
+  for (const char* element : {"SourceFilename", "SourceDataset"}) {
+    if (!value_at(node, element).empty()) sources.insert(source_at(vrt, node, element));
+  }
+  for (const CPLXMLNode* child : children_of(node)) collect_sources(vrt, child, sources);
 }
 
 }  // namespace
 
-std::vector<VrtSource> sources_of_vrt(GDALDatasetH vrt) {
-  const CPLXMLTreeCloser tree = tree_of(vrt);
-  std::vector<VrtSource> sources;
-  const auto add = [&](VrtSource source) {
-    if (source.name.empty() || std::ranges::find(sources, source) != sources.end()) return;
-    sources.push_back(std::move(source));
-  };
-  for (const CPLXMLNode* part : children_of(tree.get())) {
-    add(source_at(vrt, part, "SourceDataset"));  // of a warped VRT
-    for (const CPLXMLNode* node : children_of(part)) add(source_at(vrt, node, "SourceFilename"));
-  }
+std::set<VrtSource> sources_of_vrt(GDALDatasetH vrt) {
+  std::set<VrtSource> sources;
+  if (const CPLXMLTreeCloser tree = tree_of(vrt)) collect_sources(vrt, tree.get(), sources);
   return sources;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "gdal_io/support/libraries.hpp"
@@ -7,16 +9,22 @@
 
 namespace ckn::gdal_io {
 
-/// A source as a VRT names it: a file, or an array in one. GDAL's file list leaves out the latter.
+/// A source as a VRT names it: a file, or a text of GDAL's such as an array in one. GDAL's file
+/// list leaves out the latter.
 struct VrtSource {
   std::string name;
   std::string folder;  ///< that the file's name is relative to, with its closing slash
+  std::vector<std::string> open_options;
 
   bool operator==(const VrtSource&) const = default;
+  bool operator<(const VrtSource& other) const {
+    return std::tie(name, folder, open_options) <
+           std::tie(other.name, other.folder, other.open_options);
+  }
 };
 
-/// Each source once, without those of raw bands.
-std::vector<VrtSource> sources_of_vrt(GDALDatasetH vrt);
+/// Each source, without those of raw bands. None for a dataset that is no VRT.
+std::set<VrtSource> sources_of_vrt(GDALDatasetH vrt);
 
 /// Refuses a raw band that reaches past the end of its file, where GDAL would read zeros.
 void check_raw_bands(GDALDatasetH vrt, const Origin& origin);

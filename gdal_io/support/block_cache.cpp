@@ -5,7 +5,9 @@
 #include <map>
 
 #include "core/tiling.hpp"
+#include "gdal_io/support/staged_file.hpp"
 #include "io/pieces.hpp"
+#include "io/virtual_paths.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -166,6 +168,18 @@ class BlockCache final : public FileSource {
 std::unique_ptr<FileSource> with_block_cache(Cpu& cpu, std::unique_ptr<Source> source,
                                              const Layout& block, Index cache_bytes) {
   return std::make_unique<BlockCache>(cpu, std::move(source), block, cache_bytes);
+}
+
+std::unique_ptr<FileSource> with_cache_if_packed(Cpu& cpu, std::unique_ptr<FileSource> raw,
+                                                 Index cache_bytes) {
+  const Layout& layout = raw->layout();
+  const bool is_band_sequential =
+      layout.extent(Axis::band) > 1 && layout.position(Axis::band) == layout.rank() - 1;
+  if (!is_band_sequential || !is_packed(raw->files().front())) return raw;
+  const Layout line = layout.with_extent(Axis::band, 1).with_extent(Axis::line, 1);
+  const Layout block =
+      line.with_extent(Axis::line, std::max<Index>(1, cache_bytes / 4 / line.bytes()));
+  return with_block_cache(cpu, std::move(raw), block, cache_bytes);
 }
 
 }  // namespace ckn::gdal_io

@@ -13,4 +13,9 @@ namespace ckn::gdal_io {
 std::unique_ptr<FileSource> with_block_cache(Cpu& cpu, std::unique_ptr<Source> source,
                                              const Layout& block, Index cache_bytes);
 
+/// A raw array in an archive is unpacked from its start for each step back, which every slab of
+/// lines takes if the bands are stored one after another. This caches those; others pass.
+std::unique_ptr<FileSource> with_cache_if_packed(Cpu& cpu, std::unique_ptr<FileSource> raw,
+                                                 Index cache_bytes);
+
 }  // namespace ckn::gdal_io

@@ -30,13 +30,13 @@ class ByteFile {
   [[nodiscard]] bool is_shareable() const { return virtual_file_ == nullptr; }
 
   void read(Index offset, std::span<std::byte> into) const;
+  /// The number of bytes read, which is fewer at the end of the file.
+  [[nodiscard]] Index read_some(Index offset, std::span<std::byte> into) const;
   /// The first `count` bytes, or all of a shorter file.
   [[nodiscard]] std::string head(Index count) const;
   void write(Index offset, std::span<const std::byte> from) const;
 
  private:
-  [[nodiscard]] Index read_some(Index offset, std::span<std::byte> into) const;
-
   std::string path_;
   Descriptor descriptor_;
   VSILFILE* virtual_file_ = nullptr;

@@ -77,6 +77,17 @@ void apply_fields(const Fields& fields, Metadata& metadata) {
   }
 }
 
+Index described_bytes(const Metadata& metadata) {
+  std::size_t letters = metadata.description.size() + metadata.georeference.projection.size();
+  for (const auto& [name, value] : fields_of(metadata)) letters += name.size() + value.size();
+  for (const std::string& name : metadata.band_names) letters += name.size();
+  const std::size_t entries = std::max({metadata.wavelengths_nm.size(), metadata.gains.size(),
+                                        metadata.band_names.size()}) +
+                              metadata.georeference.control_points.size();
+  constexpr std::size_t longest_escape = 10;
+  return static_cast<Index>(longest_escape * letters + entries * kib) + 32 * kib;
+}
+
 std::string field_name(std::string_view name) {
   std::string spelt;
   for (const char letter : lowercase(name)) {

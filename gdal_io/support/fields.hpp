@@ -19,6 +19,9 @@ Fields fields_of(const Metadata& metadata);
 /// The reverse. It also knows other people's names for these things, and skips the rest.
 void apply_fields(const Fields& fields, Metadata& metadata);
 
+/// More than any format needs to hold the metadata.
+Index described_bytes(const Metadata& metadata);
+
 /// A name as `Fields` spell it.
 std::string field_name(std::string_view name);
 

@@ -92,16 +92,43 @@ std::string driver_of(GDALDatasetH dataset) {
   return driver == nullptr ? "" : GDALGetDriverShortName(driver);
 }
 
-Dataset open_dataset(const std::string& path, unsigned kind,
-                     std::initializer_list<std::string_view> excluded) {
+std::string identified_driver(const std::string& path) {
   register_drivers();
+  // A driver that cannot tell by the first bytes tries to open the file.
+  const std::array<const char*, 2> only_hdf5{"HDF5"};
+  GDALDriverH driver = GDALIdentifyDriverEx(
+      path.c_str(), GDAL_OF_RASTER, is_unsafe_name(path) ? only_hdf5.data() : nullptr, nullptr);
+  return driver == nullptr || driver == GDALGetDriverByName("ENVI")
+             ? ""
+             : GDALGetDriverShortName(driver);
+}
+
+bool is_unsafe_name(const std::string& path) {
+  const auto holds = [&](const char* part) { return path.find(part) != std::string::npos; };
+  return holds("%") && (holds("0.h5") || holds("0.hdf5"));
+}
+
+void require_safe_name(const std::string& path) {
+  if (!is_unsafe_name(path)) return;
+  fail(Status::file_error,
+       "{}: GDAL crashes on the percent sign in this name; name the HDF5 file itself, or rename it",
+       path);
+}
+
+Dataset open_dataset(const std::string& path, unsigned kind,
+                     std::initializer_list<std::string_view> excluded,
+                     const std::vector<std::string>& open_options) {
+  register_drivers();
+  require_safe_name(path);
   CPLStringList allowed;
   for (int at = 0; at < GDALGetDriverCount(); ++at) {
     const char* name = GDALGetDriverShortName(GDALGetDriver(at));
     if (std::ranges::find(excluded, name) == excluded.end()) allowed.AddString(name);
   }
-  return Dataset(
-      GDALOpenEx(path.c_str(), kind | GDAL_OF_VERBOSE_ERROR, allowed.List(), nullptr, nullptr));
+  CPLStringList options;
+  for (const std::string& option : open_options) options.AddString(option.c_str());
+  return Dataset(GDALOpenEx(path.c_str(), kind | GDAL_OF_VERBOSE_ERROR, allowed.List(),
+                            options.List(), nullptr));
 }
 
 std::optional<DType> dtype_from_gdal(GDALDataType type) {

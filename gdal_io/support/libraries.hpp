@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/dtype.hpp"
+#include "core/fork_guard.hpp"
 
 namespace ckn::gdal_io {
 
@@ -33,6 +34,7 @@ class LibraryScope {
  private:
   static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char* message);
 
+  ForkGuard fork_guard_;
   /// GDAL's Python bindings take a failure that is left as the last error for one of their call.
   CPLErrorStateBackuper hosts_last_error_;
   std::string failure_;
@@ -51,10 +53,17 @@ void register_drivers();
 /// Throws if this GDAL lacks the driver.
 GDALDriverH driver_named(const char* name);
 std::string driver_of(GDALDatasetH dataset);
+/// The driver that would open a path; empty for none, and for ENVI's, which claims too much.
+std::string identified_driver(const std::string& path);
+
+/// GDAL takes a name with "0.h5" in it for one of a numbered series, and hands it to printf.
+bool is_unsafe_name(const std::string& path);
+void require_safe_name(const std::string& path);
 
 /// Opens for reading with any driver but the `excluded`. Null if none of them can.
 Dataset open_dataset(const std::string& path, unsigned kind,
-                     std::initializer_list<std::string_view> excluded = {});
+                     std::initializer_list<std::string_view> excluded = {},
+                     const std::vector<std::string>& open_options = {});
 
 /// None for complex numbers. Types that `DType` lacks give the next wider one.
 std::optional<DType> dtype_from_gdal(GDALDataType type);

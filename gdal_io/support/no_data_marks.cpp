@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <limits>
+#include <ranges>
 
 #include "gdal_io/support/raw.hpp"
 #include "io/physical.hpp"
@@ -13,12 +15,13 @@ namespace {
 
 class MoreNoData final : public FileSource {
  public:
-  MoreNoData(Cpu& cpu, std::unique_ptr<Source> source, std::vector<double> marks)
+  MoreNoData(Cpu& cpu, std::unique_ptr<Source> source, std::vector<double> marks, ValidRange valid)
       : FileSource(cpu, source->layout(), source->metadata()),
         source_(std::move(source)),
-        marks_(std::move(marks)) {
+        marks_(std::move(marks)),
+        valid_(valid) {
     add_files(source_->files());
-    metadata().no_data = marks_.front();
+    if (!marks_.empty()) metadata().no_data = marks_.front();
   }
 
  private:
@@ -26,24 +29,46 @@ class MoreNoData final : public FileSource {
     source_->read(box, into);
     dispatch_any(into.type(), [&]<class T>(T) {
       const auto stored = [](double mark) { return stored_no_data<T>(mark).value_or(0); };
-      for (const double mark : std::span(marks_).subspan(1)) {
-        std::ranges::replace(std::span(into.as<T>(), into.layout.count()), stored(mark),
-                             stored(marks_.front()));
-      }
+      const std::span values(into.as<T>(), into.layout.count());
+      const T missing =
+          marks_.empty() ? std::numeric_limits<T>::quiet_NaN() : stored(marks_.front());
+      for (const double mark : marks_ | std::views::drop(1))
+        std::ranges::replace(values, stored(mark), missing);
+      // A float's limits are rounded as its values are.
+      using Limit = std::conditional_t<std::is_same_v<T, float>, float, double>;
+      std::ranges::replace_if(
+          values,
+          [least = static_cast<Limit>(valid_.least),
+           most = static_cast<Limit>(valid_.most)](T value) {
+            return static_cast<Limit>(value) < least || static_cast<Limit>(value) > most;
+          },
+          missing);
     });
   }
 
   std::unique_ptr<Source> source_;
-  std::vector<double> marks_;  ///< the first stands for all
+  std::vector<double> marks_;  ///< the first stands for all; without any, NaN does
+  ValidRange valid_;
 };
+
+/// The type's highest or lowest value, if `valid` leaves it out.
+std::optional<double> value_outside(ValidRange valid, DType type) {
+  std::optional<double> outside;
+  dispatch_any(type, [&]<class T>(T) {
+    const auto lowest = static_cast<double>(std::numeric_limits<T>::lowest());
+    const auto highest = static_cast<double>(std::numeric_limits<T>::max());
+    if (lowest < valid.least) outside = lowest;
+    if (highest > valid.most) outside = highest;
+  });
+  return outside;
+}
 
 class NanForNoData final : public Sink {
  public:
   NanForNoData(Cpu& cpu, std::unique_ptr<Sink> sink, double mark)
       : Sink(cpu, sink->layout()), sink_(std::move(sink)), mark_(mark) {}
 
-  void finish() override { sink_->finish(); }
-  void commit() override { sink_->commit(); }
+  void finish(Commit& commit) override { sink_->finish(commit); }
 
  private:
   void write_dense(const Box& box, const Array& from) override {
@@ -64,13 +89,16 @@ class NanForNoData final : public Sink {
 }  // namespace
 
 std::unique_ptr<Source> with_more_no_data(Cpu& cpu, std::unique_ptr<Source> source,
-                                          std::vector<double> marks) {
+                                          std::vector<double> marks, ValidRange valid) {
   std::optional<double>& own = source->metadata().no_data;
   if (own) marks.insert(marks.begin(), *own);
   const auto stored = [&](double mark) { return stored_no_data(source->layout().type(), mark); };
   std::erase_if(marks, [&](double mark) { return !stored(mark); });
   marks.erase(std::ranges::unique(marks, {}, stored).begin(), marks.end());
-  if (marks.size() > 1) return std::make_unique<MoreNoData>(cpu, std::move(source), marks);
+  const std::optional<double> outside = value_outside(valid, source->layout().type());
+  if (outside && marks.empty() && !is_floating(source->layout().type())) marks.push_back(*outside);
+  if (outside || marks.size() > 1)
+    return std::make_unique<MoreNoData>(cpu, std::move(source), marks, valid);
   if (!marks.empty()) own = marks.front();
   return source;
 }

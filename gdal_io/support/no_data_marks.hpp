@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -8,9 +9,15 @@
 
 namespace ckn::gdal_io {
 
-/// A source in which these stored values are missing too. They are read as its no-data value.
+struct ValidRange {
+  double least = -HUGE_VAL;
+  double most = HUGE_VAL;
+};
+
+/// A source in which these stored values, and those outside `valid`, are missing too. They are read
+/// as its no-data value.
 std::unique_ptr<Source> with_more_no_data(Cpu& cpu, std::unique_ptr<Source> source,
-                                          std::vector<double> marks);
+                                          std::vector<double> marks, ValidRange valid = {});
 
 /// A no-data value of -3.40282e+38 may stand for that float or, with too few digits, for the lowest
 /// one. This makes both missing.

@@ -7,8 +7,19 @@
 #include "gdal_io/support/libraries.hpp"
 
 namespace ckn::gdal_io {
+namespace {
 
-bool is_virtual(std::string_view path) { return path.starts_with("/vsi"); }
+/// It stops soon after `limit` names, unless that is 0.
+std::vector<std::string> listing(const std::string& path, int limit) {
+  const std::string folder = folder_of(path);
+  std::vector<std::string> paths =
+      take_strings(VSIReadDirEx(folder.empty() ? "." : folder.c_str(), limit));
+  for (std::string& name : paths) name.insert(0, folder);
+  std::ranges::sort(paths);
+  return paths;
+}
+
+}  // namespace
 
 bool is_file(const std::string& path) {
   VSIStatBufL status{};
@@ -20,26 +31,6 @@ bool is_same_file(const std::string& left, const std::string& right) {
   if (is_virtual(left)) return left == right;
   std::error_code ignored;
   return std::filesystem::equivalent(left, right, ignored);
-}
-
-std::string file_on_disk(const std::string& path) {
-  std::string rest = path;
-  while (is_virtual(rest) && !rest.starts_with("/vsimem/")) {
-    const std::size_t slash = rest.find('/', 1);
-    if (slash == std::string::npos) return path;
-    const bool is_subfile = rest.starts_with("/vsisubfile/") && rest.find(',') != std::string::npos;
-    rest.erase(0, (is_subfile ? rest.find(',') : slash) + 1);
-    // An archive may stand in braces.
-    if (const std::size_t end = rest.rfind('}');
-        rest.starts_with('{') && end != std::string::npos) {
-      rest = rest.substr(1, end - 1);
-    }
-  }
-  std::error_code ignored;
-  for (std::filesystem::path part = rest; part.has_relative_path(); part = part.parent_path()) {
-    if (std::filesystem::is_regular_file(part, ignored)) return part;
-  }
-  return path;
 }
 
 std::string extension_of(const std::string& path) {
@@ -55,12 +46,12 @@ std::string folder_of(const std::string& path) { return path.substr(0, path.rfin
 
 std::string name_of_file(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-std::vector<std::string> siblings_of(const std::string& path) {
-  const std::string folder = folder_of(path);
-  std::vector<std::string> paths = take_strings(VSIReadDir(folder.empty() ? "." : folder.c_str()));
-  for (std::string& name : paths) name.insert(0, folder);
-  std::ranges::sort(paths);
-  return paths;
+std::vector<std::string> siblings_of(const std::string& path) { return listing(path, 0); }
+
+std::optional<std::vector<std::string>> few_siblings_of(const std::string& path) {
+  constexpr int few = 200;
+  std::vector<std::string> paths = listing(path, few);
+  return paths.size() > few ? std::nullopt : std::optional(std::move(paths));
 }
 
 }  // namespace ckn::gdal_io

@@ -98,32 +98,6 @@ class RawSource final : public FileSource {
   RawLayout raw_;
 };
 
-class RawSink final : public Sink {
- public:
-  RawSink(Cpu& cpu, std::unique_ptr<StagedFile> file, const RawLayout& raw,
-          std::unique_ptr<StagedFile> header)
-      : Sink(cpu, raw.layout), file_(std::move(file)), header_(std::move(header)), raw_(raw) {}
-
-  void finish() override {
-    file_->finish();
-    if (header_) header_->finish();
-  }
-
-  void commit() override {
-    file_->commit();
-    if (header_) header_->commit();
-  }
-
- private:
-  void write_dense(const Box& box, const Array& from) override {
-    write_raw(file_->bytes(), raw_, box, from.data);
-  }
-
-  std::unique_ptr<StagedFile> file_;
-  std::unique_ptr<StagedFile> header_;
-  RawLayout raw_;
-};
-
 }  // namespace
 
 RawLayout RawLayout::dense(const Layout& layout, Index offset) {
@@ -174,11 +148,6 @@ std::unique_ptr<FileSource> raw_source(Cpu& cpu, std::unique_ptr<ByteFile> file,
          size);
   }
   return std::make_unique<RawSource>(cpu, std::move(file), raw, std::move(metadata));
-}
-
-std::unique_ptr<Sink> raw_sink(Cpu& cpu, std::unique_ptr<StagedFile> file, const RawLayout& raw,
-                               std::unique_ptr<StagedFile> header) {
-  return std::make_unique<RawSink>(cpu, std::move(file), raw, std::move(header));
 }
 
 }  // namespace ckn::gdal_io

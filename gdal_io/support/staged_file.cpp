@@ -6,10 +6,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
-#include <random>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -22,83 +22,76 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr mode_t usual_mode = 0666;
+constexpr mode_t private_mode = S_IRUSR | S_IWUSR;
 
-[[noreturn]] void fail_exists(const std::string& path) {
-  fail(Status::file_error, "{}: it exists already; give --overwrite to replace it", path);
-}
+/// Statistics, overviews and masks that GDAL and ENVI keep under a file's name.
+constexpr std::array sidecar_endings{".aux.xml", ".aux", ".ovr",     ".OVR", ".ovr.aux.xml",
+                                     ".msk",     ".MSK", ".msk.ovr", ".enp", ".sta"};
 
-bool may_replace(const Destination& destination) {
-  return destination.overwrite ||
-         (destination.ledger != nullptr && destination.ledger->may_replace(destination.path));
-}
-
-void check_destination(const Destination& destination) {
-  const std::string& path = destination.path;
-  if (is_virtual(path)) {
-    fail(Status::bad_usage, "{}: got a virtual path, expected an output on disk", path);
-  }
-  for (const std::string& input : destination.inputs) {
-    if (!is_same_file(path, file_on_disk(input))) continue;
-    fail(Status::bad_data, "{}: it would write over the input {}; choose another name", path,
-         input);
-  }
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (error == std::errc::filename_too_long) {
-    fail(Status::file_error, "cannot create a file with so long a name: {}", path);
-  }
-  if (path.ends_with('/') || (fs::exists(status) && !fs::is_regular_file(status))) {
-    fail(Status::file_error, "{}: got a folder, a pipe or a device, expected a file name", path);
-  }
-  if (fs::exists(fs::symlink_status(path, error)) && !may_replace(destination)) fail_exists(path);
-}
-
-std::string partial_path_for(const std::string& path) {
-  constexpr std::size_t longest_stem = 200;  // leaves room within a file name's 255 bytes
-  return fmt::format("{}{}.{:08x}.partial", folder_of(path),
-                     name_of_file(path).substr(0, longest_stem), std::random_device()());
-}
-
-Descriptor create_nameless(const std::string& folder) {
-  return Descriptor(open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, usual_mode));
-}
-
-Descriptor create_new(const std::string& path, Ledger* ledger) {
+Descriptor create_new(const std::string& path, mode_t mode, Ledger* ledger) {
   if (ledger != nullptr) ledger->will_create(path);
-  return Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, usual_mode));
+  return Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
 }
 
 }  // namespace
 
-StagedFile::StagedFile(const Destination& destination, Naming naming)
+std::vector<std::string> link_chain(const std::string& path) {
+  constexpr std::size_t most_links = 40;
+  std::vector<std::string> names;
+  for (fs::path next = fs::absolute(path); names.size() < most_links;) {
+    const fs::path folder = real_path(next.parent_path());
+    names.push_back(folder / next.filename());
+    std::error_code is_no_link;
+    next = folder / fs::read_symlink(names.back(), is_no_link);
+    if (is_no_link) return names;
+  }
+  fail(Status::file_error, "{}: its links lead in a circle", path);
+}
+
+void require_not_an_input(const std::string& path, const Destination& destination) {
+  if (destination.inputs == nullptr) return;
+  for (const std::string& input : *destination.inputs) {
+    if (!is_same_file(path, input)) continue;
+    fail(Status::bad_data, "{}: it would write over the input {}; choose another name",
+         destination.path, input);
+  }
+}
+
+void check_destination(const Destination& destination, const std::string& path) {
+  const std::string& given = destination.path;
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error == std::errc::filename_too_long) {
+    fail(Status::file_error, "cannot create a file with so long a name: {}", given);
+  }
+  if (given.ends_with('/') || (fs::exists(status) && !fs::is_regular_file(status))) {
+    fail(Status::file_error, "{}: got a folder, a pipe or a device, expected a file name", given);
+  }
+  if (!fs::exists(fs::symlink_status(path, error))) return;
+  require_not_an_input(path, destination);
+  Ledger* ledger = destination.ledger;
+  if (!destination.overwrite && (ledger == nullptr || !ledger->may_replace(given))) {
+    fail(Status::file_error, "{}: it exists already; give --overwrite to replace it", given);
+  }
+}
+
+StagedFile::StagedFile(const Destination& destination, std::string target)
     : destination_(destination),
-      target_(real_path(destination.path)),
+      names_(target.empty() ? link_chain(destination.path) : std::vector{std::move(target)}),
+      target_(names_.back()),
       partial_path_(partial_path_for(target_)) {
-  check_destination(destination);
-  if (destination.ledger != nullptr) {
-    for (const std::string& input : destination.inputs)
-      destination.ledger->reads(file_on_disk(input));
+  if (is_virtual(destination.path)) {
+    fail(Status::bad_usage, "{}: got a virtual path, expected an output on disk", destination.path);
   }
-  file_ = std::make_unique<ByteFile>(destination.path, create(naming));
+  check_destination(destination, names_.front());
+  // Nobody else sees a replacement before it has the old file's permissions.
+  Descriptor file =
+      create_new(partial_path_, is_file(target_) ? private_mode : DEFFILEMODE, destination.ledger);
+  if (!file) fail_with_errno(destination.path, "create it");
+  file_ = std::make_unique<ByteFile>(destination.path, std::move(file));
 }
 
-Descriptor StagedFile::create(Naming naming) {
-  if (naming == Naming::nameless) {
-    Descriptor file = create_nameless(folder_of(target_));
-    temporary_path_ = fmt::format("/proc/self/fd/{}", file.get());
-    if (file && access(temporary_path_.c_str(), R_OK | W_OK) == 0) return file;
-  }
-  temporary_path_ = partial_path_;
-  Descriptor file = create_new(partial_path_, destination_.ledger);
-  if (!file) fail_with_errno(destination_.path, "create it");
-  has_partial_name_ = true;
-  return file;
-}
-
-StagedFile::~StagedFile() {
-  if (has_partial_name_) unlink(partial_path_.c_str());
-}
+StagedFile::~StagedFile() { unlink(partial_path_.c_str()); }
 
 void StagedFile::reserve(Index bytes) {
   require_room(*file_, bytes);
@@ -115,39 +108,28 @@ void StagedFile::append(std::string_view bytes) {
   file_->write(end, std::as_bytes(std::span(bytes)));
 }
 
-void StagedFile::finish() {
+void StagedFile::flush() const {
+  const int file = file_->descriptor();
   // Network file systems report a failed write only when a descriptor is closed.
-  if (close(dup(file_->descriptor())) != 0) fail_with_errno(destination_.path, "write");
-  Ledger* ledger = destination_.ledger;
-  if (!has_partial_name_) {
-    if (ledger != nullptr) ledger->will_create(partial_path_);
-    if (linkat(AT_FDCWD, temporary_path_.c_str(), AT_FDCWD, partial_path_.c_str(),
-               AT_SYMLINK_FOLLOW) != 0) {
-      fail_with_errno(destination_.path, "create it");
-    }
-    has_partial_name_ = true;
-  }
-  check_destination(destination_);
-  if (ledger != nullptr) ledger->has_finished(partial_path_, target_, superseded_);
+  if (close(dup(file)) != 0 || (is_file(target_) && fsync(file) != 0 && errno != EINVAL))
+    fail_with_errno(destination_.path, "write");
 }
 
-void StagedFile::commit() {
-  if (!has_partial_name_) finish();
-  // Held open, the old file is freed later and not between the renames of a job's outputs.
-  replaced_ = Descriptor(open(target_.c_str(), O_PATH | O_CLOEXEC));
-  if (struct stat old{}; replaced_ && fstat(replaced_.get(), &old) == 0) {
-    fchmod(file_->descriptor(), old.st_mode & ACCESSPERMS);
-  }
-  const unsigned flags = may_replace(destination_) ? 0 : RENAME_NOREPLACE;
-  if (renameat2(AT_FDCWD, partial_path_.c_str(), AT_FDCWD, target_.c_str(), flags) != 0) {
-    if (errno == EEXIST) fail_exists(destination_.path);
-    // Some file systems take no flags.
-    if (std::rename(partial_path_.c_str(), target_.c_str()) != 0) {
-      fail_with_errno(destination_.path, "put it in place");
+void StagedFile::finish(Commit& commit) {
+  flush();
+  std::vector<std::string> folders;
+  std::ranges::transform(names_, std::back_inserter(folders), folder_of);
+  commit.add(folders, [this](Replacement& replacement) {
+    check_destination(destination_, names_.front());
+    replacement.data.push_back(renaming());
+    for (const std::string& name : names_) {
+      for (const char* ending : sidecar_endings) {
+        if (!is_file(name + ending)) continue;
+        require_not_an_input(name + ending, destination_);
+        replacement.superseded.push_back(name + ending);
+      }
     }
-  }
-  has_partial_name_ = false;
-  for (const std::string& sidecar : superseded_) unlink(sidecar.c_str());
+  });
 }
 
 void require_room(const ByteFile& file, Index bytes) {
@@ -171,12 +153,9 @@ void require_room(const ByteFile& file, Index bytes) {
 
 std::unique_ptr<ByteFile> scratch_file(const std::string& folder, Ledger* ledger) {
   const std::string path = partial_path_for(fs::path(folder) / "cubekiln");
-  Descriptor file = create_nameless(folder_of(real_path(path)));
-  if (!file) {
-    file = create_new(path, ledger);
-    if (!file) fail_with_errno(path, "create this scratch file");
-    unlink(path.c_str());
-  }
+  Descriptor file = create_new(path, private_mode, ledger);
+  if (!file) fail_with_errno(path, "create this scratch file");
+  unlink(path.c_str());
   return std::make_unique<ByteFile>("the scratch file " + path, std::move(file));
 }
 

@@ -1,9 +1,12 @@
 #include "gdal_io/tables/isofit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
+#include "atmosphere/model/scene.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -47,20 +50,27 @@ std::vector<double> gain_of(const SmallHdf5File& file, const std::vector<std::st
        file.path());
 }
 
-/// What turns the stored terms into radiance, for each band.
+/// What turns the stored terms into radiance under a sun at the zenith; empty if they are radiance.
 std::vector<double> radiance_factors(const SmallHdf5File& file, std::size_t bands) {
   const std::string mode = file.attribute("/", "RT_mode");
-  std::vector<double> factors(bands, 1);
-  if (mode == "rdn") return factors;
+  if (mode == "rdn") return {};
   if (mode != "transm") {
     fail(Status::bad_data, "{}: got RT_mode '{}', expected rdn or transm", file.path(), mode);
   }
-  factors = file.numbers("solar_irr").values;
+  std::vector<double> factors = file.numbers("solar_irr").values;
   if (factors.size() != bands)
     fail(Status::bad_data, "{}: solar_irr does not match wl", file.path());
-  const double cosine = file.numbers("coszen").values.front();
-  for (double& factor : factors) factor *= cosine / std::numbers::pi;
+  for (double& factor : factors) factor /= std::numbers::pi;
   return factors;
+}
+
+/// The file has one cosine, which does not hold along an axis of the sun's zenith angle.
+double sun_cosine_at(const ModelGrid& grid, const std::vector<double>& point, double stated) {
+  for (std::size_t axis = 0; axis < grid.axes.size(); ++axis) {
+    const std::string name = lowercase(grid.axes[axis]);
+    if (name == "solar_zenith" || name == "solzen") return std::cos(point[axis] * model::degree);
+  }
+  return stated;
 }
 
 }  // namespace
@@ -87,17 +97,21 @@ ModelGrid read_isofit_table(const SmallHdf5File& file) {
   const std::vector<double> albedo = term_of(file, "sphalb", axes, shape);
   const std::vector<double> factors = radiance_factors(file, grid.wavelengths_nm.size());
 
-  grid.runs.resize(path.size() / factors.size());
+  const bool has_sun = file.has("coszen") || !factors.empty();
+  const double cosine = has_sun ? file.numbers("coszen").values.front() : NAN;
+  grid.runs.resize(path.size() / grid.wavelengths_nm.size());
   for (std::size_t number = 0; number < grid.runs.size(); ++number) {
     ModelGrid::Run& run = grid.runs[number];
     run.point.resize(nodes.size());
     for (std::size_t axis = nodes.size(), rest = number; axis-- > 0; rest /= nodes[axis].size()) {
       run.point[axis] = nodes[axis][rest % nodes[axis].size()];
     }
-    for (std::size_t band = 0; band < factors.size(); ++band) {
+    run.sun_cosine = sun_cosine_at(grid, run.point, cosine);
+    for (std::size_t band = 0; band < grid.wavelengths_nm.size(); ++band) {
+      const double factor = factors.empty() ? 1 : factors[band] * run.sun_cosine;
       const std::size_t at = band * grid.runs.size() + number;
-      run.path_radiance.push_back(static_cast<float>(path[at] * factors[band]));
-      run.gain.push_back(static_cast<float>(gain[at] * factors[band]));
+      run.path_radiance.push_back(static_cast<float>(path[at] * factor));
+      run.gain.push_back(static_cast<float>(gain[at] * factor));
       run.spherical_albedo.push_back(static_cast<float>(albedo[at]));
     }
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
+#include "atmosphere/model/scene.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -90,6 +92,17 @@ double weight_of(double node, const std::vector<double>& nodes, double coordinat
   return std::max(0.0, 1 - (coordinate - node) / (neighbour - node));
 }
 
+void record_sun(const ModelGrid& grid, const std::vector<double>& weights, Table& table) {
+  double sum = 0;
+  for (std::size_t run = 0; run < weights.size(); ++run)
+    sum += weights[run] * grid.runs[run].sun_cosine;
+  const double cosine = sum / std::reduce(weights.begin(), weights.end());
+  if (!(cosine > 0 && cosine < 1.1)) return;
+  table.provenance.emplace_back(
+      grid.is_sun_estimated ? "estimated_sun_zenith_deg" : "sun_zenith_deg",
+      fmt::format("{:.2f}", std::acos(std::min(cosine, 1.0)) / model::degree));
+}
+
 }  // namespace
 
 Table table_from_grid(const ModelGrid& grid, const std::string& path,
@@ -138,6 +151,7 @@ Table table_from_grid(const ModelGrid& grid, const std::string& path,
     }
   }
 
+  record_sun(grid, weights, table);
   for (auto* term : {&table.path_radiance, &table.gain, &table.spherical_albedo})
     term->resize(table.size());
   for (std::size_t number = 0; number < grid.runs.size(); ++number) {

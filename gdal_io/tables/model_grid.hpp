@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,14 @@ struct ModelGrid {
     std::vector<float> path_radiance;
     std::vector<float> gain;
     std::vector<float> spherical_albedo;
+    double sun_cosine = NAN;  ///< of its zenith angle, if known
   };
 
   std::vector<double> wavelengths_nm;
   std::vector<double> fwhm_nm;
   std::vector<std::string> axes;  ///< by ISOFIT's names: AOT550, H2OSTR, observer_zenith, ...
   std::vector<Run> runs;
+  bool is_sun_estimated = false;  ///< from its light, in which its distance is mixed up
 };
 
 /// Keeps the aerosol and vapor axes, and interpolates linearly along any other: to its coordinate

@@ -1,9 +1,12 @@
 #include "gdal_io/tables/modtran.hpp"
 
 #include <filesystem>
+#include <numbers>
 #include <utility>
 
+#include "atmosphere/model/data.hpp"
 #include "core/error.hpp"
+#include "core/median.hpp"
 #include "core/text.hpp"
 #include "gdal_io/text/text_file.hpp"
 #include "io/modtran_folder.hpp"
@@ -77,10 +80,23 @@ void add_channel(const Row& row, ChannelFile& block) {
   const double transmitted = row[direct_coefficient] + row[diffuse_coefficient];
   block.wavelengths_nm.push_back(row.described_nm("center:").value_or(row[spectral_moment_nm]));
   block.fwhm_nm.push_back(row.described_nm("fwhm:").value_or(width / gaussian_width_over_fwhm));
+  block.sunlight.push_back(row[sun_times_cosine_over_pi] / width * microwatts_a_watt *
+                           std::numbers::pi);
   block.run.path_radiance.push_back(static_cast<float>(row[radiance_a_nm] * microwatts_a_watt));
   block.run.gain.push_back(
       static_cast<float>(row[sun_times_cosine_over_pi] / width * transmitted * microwatts_a_watt));
   block.run.spherical_albedo.push_back(static_cast<float>(row[spherical_albedo]));
+}
+
+/// A channel file does not state its sun, but its light shows it.
+double sun_cosine_in(const ChannelFile& file) {
+  std::vector<double> shares;
+  for (std::size_t band = 0; band < file.sunlight.size(); ++band) {
+    // Solar spectra agree best here.
+    if (file.wavelengths_nm[band] > 500 && file.wavelengths_nm[band] < 1700)
+      shares.push_back(file.sunlight[band] / model::solar_irradiance(file.wavelengths_nm[band]));
+  }
+  return median(std::move(shares)).value_or(NAN);
 }
 
 /// Names are NAME-VALUE pairs joined by underscores, and a NAME may hold underscores too.
@@ -146,7 +162,7 @@ ModelGrid read_modtran_folder(const std::string& folder) {
     ChannelFile file = parse_channel_file(read_text_file(path), path);
     std::vector<std::string> axes;
     parse_point(path, axes, file.run.point);
-    if (grid.runs.empty()) grid = {file.wavelengths_nm, file.fwhm_nm, axes, {}};
+    if (grid.runs.empty()) grid = {file.wavelengths_nm, file.fwhm_nm, axes, {}, true};
     if (axes != grid.axes) {
       fail(Status::bad_data, "{}: its name has the axes [{}], expected [{}] as in {}",
            path.string(), joined(axes, ", "), joined(grid.axes, ", "),
@@ -156,6 +172,7 @@ ModelGrid read_modtran_folder(const std::string& folder) {
       fail(Status::bad_data, "{}: its {} channels are not the {} of {}", path.string(),
            file.wavelengths_nm.size(), grid.wavelengths_nm.size(), paths[0].filename().string());
     }
+    file.run.sun_cosine = sun_cosine_in(file);
     grid.runs.push_back(std::move(file.run));
   }
   return grid;

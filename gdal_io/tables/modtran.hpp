@@ -10,7 +10,8 @@ namespace ckn::gdal_io {
 struct ChannelFile {
   std::vector<double> wavelengths_nm;
   std::vector<double> fwhm_nm;
-  ModelGrid::Run run;  ///< without its point, which only the file's name gives
+  std::vector<double> sunlight;  ///< irradiance on level ground above the air, in uW/cm2/nm
+  ModelGrid::Run run;            ///< without its point, which only the file's name gives
 };
 
 /// The text of a MODTRAN 6 `.chn` file, of which the block for a black ground is used.

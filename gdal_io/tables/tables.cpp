@@ -5,6 +5,7 @@
 #include <array>
 #include <filesystem>
 
+#include "atmosphere/capped_vapor.hpp"
 #include "atmosphere/radiance_units.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -108,7 +109,15 @@ Table read_any(const std::string& path, const TableCoordinates& coordinates, Rep
 Table read_table(const std::string& path, const TableCoordinates& coordinates, Report& report) {
   Table table = read_any(path, coordinates, report);
   table.validate(path);
-  return table;
+  const std::string model = table.recorded("model");
+  const bool may_be_capped = model == "MODTRAN" || model.starts_with("ISOFIT");
+  const std::optional<VaporCap> cap = may_be_capped ? find_vapor_cap(table) : std::nullopt;
+  if (!cap) return table;
+  Table placed = with_cap_placed(table, *cap);
+  report.warn(fmt::format(
+      "{}: MODTRAN capped its vapor at about {:g} g/cm2, so the table ends at {:g} and not at {:g}",
+      path, cap->vapor, placed.vapor.back(), table.vapor.back()));
+  return placed;
 }
 
 void write_table(const Table& table, PendingFile& file) {

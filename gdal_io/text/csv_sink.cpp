@@ -6,13 +6,16 @@
 #include "gdal_io/formats.hpp"
 #include "gdal_io/support/axes.hpp"
 #include "gdal_io/support/paths.hpp"
+#include "gdal_io/support/staged_file.hpp"
 #include "gdal_io/text/text_file.hpp"
+#include "gdal_io/text/titles.hpp"
 
 namespace ckn::gdal_io {
 namespace {
 
 std::string csv_field(const std::string& text) {
-  const std::string line = replaced(replaced(as_utf8(text), "\r", " "), "\n", " ");
+  std::string line = replaced(replaced(as_utf8(text), "\r", " "), "\n", " ");
+  if (looks_like_formula(line)) line.insert(0, "'");
   const bool needs_quotes = line.find_first_of(",;\"#") != std::string::npos;
   return needs_quotes ? '"' + replaced(line, "\"", "\"\"") + '"' : line;
 }
@@ -32,13 +35,17 @@ CsvPlan plan_csv(const FileOutput& output) {
   const Index samples = shape.samples.extent;
   CsvPlan by_row{shape.layout(output.layout.type(), Interleave::bsq), samples,
                  metadata.column_names};
-  if (!by_row.titles.empty()) return by_row;
   const std::vector<double>& centres = metadata.wavelengths_nm;
-  if (!centres.empty() && samples * shape.lines.extent == 1) {
-    const std::string units = metadata.units.empty() ? "" : " (" + metadata.units + ")";
-    return {by_pixel, 1, {"wavelength_nm", csv_field("value" + units)}, [centres](Index band) {
-              return fmt::format("{},", centres[band]);
-            }};
+  if (!by_row.titles.empty() && (centres.empty() || output.form != Form::cube)) return by_row;
+  if (by_row.titles.empty() && samples * shape.lines.extent == 1 && !centres.empty())
+    by_row.titles = {"value"};
+  if (!by_row.titles.empty()) {
+    // A column for each spectrum.
+    for (std::string& title : by_row.titles)
+      title += metadata.units.empty() ? "" : " (" + metadata.units + ")";
+    by_row.titles.insert(by_row.titles.begin(), "wavelength_nm");
+    by_row.row_label = [centres](Index band) { return fmt::format("{},", centres[band]); };
+    return by_row;
   }
   CsvPlan plan{by_pixel, shape.bands.extent};
   if (!centres.empty()) {
@@ -46,7 +53,7 @@ CsvPlan plan_csv(const FileOutput& output) {
     for (const double centre : centres) plan.titles.push_back(fmt::format("{} nm", centre));
     plan.row_label = [=](Index row) { return fmt::format("{},{},", row % samples, row / samples); };
   } else if (!metadata.band_names.empty()) {
-    for (const std::string& name : metadata.band_names) plan.titles.push_back(csv_field(name));
+    plan.titles = metadata.band_names;
   } else if (output.form != Form::cube || shape.bands.extent == 1) {
     return by_row;
   } else {
@@ -68,13 +75,12 @@ class CsvSink final : public Sink {
     require_room(file_.bytes(), layout().bytes() + layout().count() * shortest_cell);
   }
 
-  void finish() override {
+  void finish(Commit& commit) override {
+    for (std::string& title : plan_.titles) title = csv_field(title);
     if (!plan_.titles.empty()) file_.append(joined(plan_.titles, ",") + "\n");
     dispatch_any(layout().type(), [&]<class T>(T) { write_cells<T>(); });
-    file_.finish();
+    file_.finish(commit);
   }
-
-  void commit() override { file_.commit(); }
 
  private:
   void write_dense(const Box& box, const Array& from) override {

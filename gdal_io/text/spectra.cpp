@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "atmosphere/radiance_units.hpp"
 #include "core/decoding.hpp"
 #include "core/text.hpp"
 #include "gdal_io/envi/description.hpp"
@@ -43,7 +44,10 @@ Index column_titled(const TextTable& table, int (*rank)(std::string_view)) {
 }
 
 Index titled_wavelengths(const TextTable& table) {
-  return column_titled(table, rank_as_wavelengths);
+  const Index titled = column_titled(table, rank_as_wavelengths);
+  const bool starts_with_unit = !table.titles.empty() && unit_words(table.titles[0]).size() == 1 &&
+                                !length_unit_in(table.titles[0]).empty();
+  return titled < 0 && starts_with_unit ? 0 : titled;
 }
 
 Index wavelength_column(const TextTable& table) {
@@ -105,24 +109,63 @@ std::string units_of_column(const TextTable& table, Index column, const Origin& 
   return table.radiance_units;
 }
 
-Contents spectrum(const TextTable& table, const Origin& origin) {
-  const Index count = table.columns.count;
+/// All columns but those of the bands. Where titles name quantities, only those of the first.
+std::vector<Index> spectrum_columns(const TextTable& table, Index centres, Index widths,
+                                    const Origin& origin) {
+  std::vector<Index> columns;
+  const bool is_numbered = table.starts_with_row_numbers() &&
+                           (table.titles.empty() || rank_as_values(table.titles[0]) == 0);
+  for (Index column = is_numbered ? 1 : 0; column < table.columns.count; ++column) {
+    if (column != centres && column != widths) columns.push_back(column);
+  }
+  if (table.titles.empty() || columns.size() < 2) return columns;
+  std::string_view quantity;
+  for (const Index column : columns) {
+    if (quantity.empty() && !is_auxiliary(table.titles[column]))
+      quantity = quantity_in(table.titles[column]);
+  }
+  std::vector<std::string> others;
+  std::erase_if(columns, [&](Index column) {
+    const std::string& title = table.titles[column];
+    const bool is_spectrum =
+        !is_auxiliary(title) && (quantity.empty() || quantity_in(title) == quantity);
+    if (!is_spectrum) others.push_back(title);
+    return !is_spectrum;
+  });
+  if (!others.empty())
+    origin.warn("did not take for spectra its columns '{}'", excerpt(joined(others, "', '")));
+  return columns;
+}
+
+/// A column of wavelengths, and one for each spectrum. Those become the samples of one line.
+Contents column_spectra(const TextTable& table, const Origin& origin) {
   const Index centres = wavelength_column(table);
   const Index widths = column_titled(table, rank_as_widths);
-  Index values = column_titled(table, rank_as_values);
-  for (Index step = 1; values < 0 && step < count; ++step) {
-    if ((centres + step) % count != widths) values = (centres + step) % count;
-  }
-  if (values < 0 || (count == 2 && centres == 1 && titled_wavelengths(table) < 0)) {
+  const std::vector<Index> columns = spectrum_columns(table, centres, widths, origin);
+  if (columns.empty())
     origin.refuse("expected a spectrum: a column of wavelengths, then one of values");
+  Contents contents{Layout(DType::float64, {{Axis::sample, std::ssize(columns)},
+                                            {Axis::band, table.columns.rows()}}),
+                    {},
+                    bands_of(table, centres, widths, origin)};
+  for (Index row = 0; row < table.columns.rows(); ++row) {
+    for (const Index column : columns) contents.values.push_back(table.columns.at(row, column));
   }
-  if (count > (widths < 0 ? 2 : 3)) {
-    origin.warn("took wavelengths from column {} and values from column {} of its {}", centres + 1,
-                values + 1, count);
+  Metadata& metadata = contents.metadata;
+  for (const Index column : columns) {
+    const std::string units = units_of_column(table, column, origin);
+    const bool is_unit =
+        radiance_unit_factor(units) || units == "reflectance" || columns.size() == 1;
+    if (is_unit && !metadata.units.empty() && units != metadata.units)
+      origin.refuse("its spectra are in '{}' and in '{}', expected one unit", metadata.units,
+                    units);
+    if (is_unit) metadata.units = units;
+    if (columns.size() == 1) break;
+    const std::string title =
+        table.titles.empty() ? fmt::format("column_{}", column + 1) : table.titles[column];
+    metadata.column_names.emplace_back(
+        is_unit ? trimmed(std::string_view(title).substr(0, title.find_first_of("(["))) : title);
   }
-  Contents contents{Layout(DType::float64, {{Axis::sample, 1}, {Axis::band, table.columns.rows()}}),
-                    table.column(values), bands_of(table, centres, widths, origin)};
-  contents.metadata.units = units_of_column(table, values, origin);
   return contents;
 }
 
@@ -157,7 +200,7 @@ Contents cube_from(TextTable table, const Origin& origin) {
     return pixel_spectra(table, origin);
   }
   if (count <= 2 || table.titles.empty() || titled_wavelengths(table) >= 0) {
-    return spectrum(table, origin);
+    return column_spectra(table, origin);
   }
   origin.warn("no column is titled 'wavelength', so each row is a pixel and each column a band");
   return {Layout(DType::float64, {{Axis::band, count}, {Axis::sample, table.columns.rows()}}),
@@ -170,8 +213,11 @@ Contents rows_from(TextTable table, Form form, const Origin& origin) {
   Index counted = 0;
   while (counted < columns.count && columns.at(0, counted) == static_cast<double>(counted))
     ++counted;
-  if (counted == columns.count && counted > 3 && table.titles.empty()) {
-    origin.warn("its first row, 0 to {}, looks like titles, but is read as values", counted - 1);
+  if (counted == columns.count && counted > 3 && columns.rows() > 1 && table.titles.empty()) {
+    origin.refuse(
+        "its first row, 0 to {}, may be titles or values; delete it, or put a row of words above "
+        "it",
+        counted - 1);
   }
   const Layout layout(DType::float64, {{Axis::x, columns.count}, {Axis::y, columns.rows()}});
   if (form != Form::plain) table.titles.clear();

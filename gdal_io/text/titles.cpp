@@ -41,6 +41,12 @@ std::vector<std::string_view> split_at_gaps(std::string_view line) {
   return fields;
 }
 
+/// Whether one of `words` stands in a title, before any unit.
+bool has_word(std::string_view title, std::string_view words) {
+  const std::vector<std::string> own = unit_words(title.substr(0, title.find_first_of("([")));
+  return std::ranges::find_first_of(own, split(words, ' ')) != own.end();
+}
+
 bool is_unit(std::string_view title) {
   return (unit_words(title).size() == 1 && !length_unit_in(title).empty()) ||
          radiance_unit_factor(title);
@@ -78,7 +84,10 @@ Titles split_titles(const HeadingLine& heading, char separator, Index count) {
   for (std::vector<std::string_view>& fields : ways) {
     while (std::ssize(fields) > count && fields.back().empty()) fields.pop_back();
     if (std::ssize(fields) != count) continue;
-    for (const auto field : fields) titles.push_back(replaced(field, "\"\"", "\""));
+    for (std::string_view field : fields) {
+      if (field.starts_with('\'') && looks_like_formula(field)) field.remove_prefix(1);
+      titles.push_back(replaced(field, "\"\"", "\""));
+    }
     break;
   }
   const bool may_be_prose = heading.is_comment || line.find_first_of(",;|\t") == std::string::npos;
@@ -181,6 +190,25 @@ int rank_as_values(std::string_view title) {
   if (std::ranges::find(names, name) != names.end()) return 3;
   if (std::ranges::none_of(names, starts)) return 0;
   return std::ranges::any_of(qualifiers, holds) ? 1 : 2;
+}
+
+std::string_view quantity_in(std::string_view title) {
+  if (has_word(title, "radiance radiances rad rdn")) return "radiance";
+  if (has_word(title, "reflectance reflectances refl rfl")) return "reflectance";
+  return has_word(title, "value values") ? "value" : "";
+}
+
+bool is_auxiliary(std::string_view title) {
+  return has_word(title,
+                  "wavelength wavelengths wavenumber wl wvl fwhm bandwidth unc uncert uncertainty "
+                  "err error sd std stdev stddev sigma variance noise snr flag flags quality qa "
+                  "mask bbl irradiance transmittance") ||
+         (has_word(title, "band channel index idx width") && unit_words(title).size() <= 2);
+}
+
+bool looks_like_formula(std::string_view title) {
+  return title.substr(std::min(title.size(), title.find_first_not_of(" \t'")))
+             .find_first_of("=+-@") == 0;
 }
 
 std::string units_in(std::string_view title) {

@@ -23,6 +23,14 @@ int rank_as_wavelengths(std::string_view title);
 int rank_as_widths(std::string_view title);
 int rank_as_values(std::string_view title);
 
+/// "radiance", "reflectance" or "value" if a word of the title says so; or else nothing.
+std::string_view quantity_in(std::string_view title);
+/// Whether a column tells about the bands, or about another column, as "std" does.
+bool is_auxiliary(std::string_view title);
+
+/// Whether a spreadsheet would evaluate a title. Our CSV files put an apostrophe before those.
+bool looks_like_formula(std::string_view title);
+
 /// The unit that a title such as "Radiance (W/m2/um/sr)" states, or nothing.
 std::string units_in(std::string_view title);
 

@@ -68,6 +68,14 @@ pro ckn_classic_correct_export, fid, path, status
     wl=wl, fwhm=fwhm, wavelength_unit=units, bbl=bbl, data_gains=gains, data_offsets=offsets, $
     data_ignore_value=ignore, acquisition_time=time, sun_elevation=elevation, $
     sun_azimuth=azimuth, inherit=envi_set_inheritance(fid, dims, /spatial), /write
+
+  ; These say what the values mean, and ENVI_SETUP_HEAD has no keywords for them.
+  openw, unit, strmid(path, 0, strpos(path, '.', /reverse_search)) + '.hdr', /get_lun, /append
+  foreach key, ['data units', 'calibration scale factor'] do begin
+    value = envi_get_header_value(fid, key, undefined=undefined)
+    if ~undefined then printf, unit, key + ' = {' + strjoin(strtrim(value, 2), ', ') + '}', format='(a)'
+  endforeach
+  free_lun, unit
 end
 
 ;+

@@ -41,14 +41,17 @@ struct PixelFields {
   View<float, 3> state;  ///< [sample, line, {vapor, liquid, ice, flags}]
 };
 
+/// Completes the checks of a pixel's window. Its other bands are read only if there is a reason.
 template <class Stored>
-CKN_HD bool is_saturated(const Spectra<Stored, 3>& in, Index sample, Index line, float saturation) {
-  if (std::isinf(saturation)) return false;
-  bool saturated = false;
-  for (Index band = 0; band < in.values.shape[2]; ++band) {
-    saturated |= in.calibration(in.values(sample, line, band)) > saturation;
-  }
-  return saturated;
+CKN_HD void check_spectrum(const Spectra<Stored, 3>& in, const VaporSearch& search, Index sample,
+                           Index line, PixelChecks& checks) {
+  const Index bands = in.values.shape[2];
+  const auto value_in = [&](Index band) { return in.calibration(in.values(sample, line, band)); };
+  checks.is_fill = checks.least_in_window == checks.most_in_window &&
+                   checks.least_in_window <= search.fill.most &&
+                   search.fill.holds_for(bands, value_in);
+  if (std::isinf(search.saturation)) return;
+  for (Index band = 0; band < bands; ++band) checks.saturated |= value_in(band) > search.saturation;
 }
 
 /// `sums_at(place)` gives the pixel's `FitSums`.
@@ -57,11 +60,15 @@ CKN_HD PixelState locate_pixel(const VaporSearch& search, const PixelFields& fie
                                Index line, const PixelChecks& checks, const SumsAt& sums_at) {
   const float given =
       fields.vapor_map.data != nullptr ? fields.vapor_map(sample, line) : search.fallback;
-  const float height =
-      fields.ground_m.data != nullptr ? search.ground_m.node_of(fields.ground_m(sample, line)) : 0;
+  const bool has_terrain = fields.ground_m.data != nullptr;
+  const float metres = has_terrain ? fields.ground_m(sample, line) : 0;
+  const bool lacks_height =
+      has_terrain && !(metres >= search.lowest_ground_m && metres <= search.highest_ground_m);
+  const float height = search.ground_m.node_of(lacks_height ? no_data : metres);
   float level = 0;
-  const PixelState state = find_state(
+  PixelState state = find_state(
       search, checks, given, [&](float trial) { return sums_at(Place{trial, height}); }, level);
+  if (lacks_height) state.flags |= flag_no_data;
   fields.places(sample, line) = {level, height};
   if (fields.state.data != nullptr) {
     fields.state(sample, line, 0) = state.vapor;

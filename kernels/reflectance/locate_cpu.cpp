@@ -62,7 +62,7 @@ PixelChecks load_window(const Spectra<Stored, 3>& in, const VaporSearch& search,
     radiance[k] = in.calibration(in.values(sample, line, search.window.bands[k]));
     checks.add_window_band(radiance[k], search.saturation);
   }
-  checks.saturated = is_saturated(in, sample, line, search.saturation);
+  check_spectrum(in, search, sample, line, checks);
   return checks;
 }
 

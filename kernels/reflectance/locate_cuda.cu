@@ -120,9 +120,10 @@ __global__ void __launch_bounds__(block_pixels)
   PixelState state;
   if (is_pixel) {
     const float* radiance = &windows[threadIdx.x];
-    PixelChecks checks{.saturated = is_saturated(in, sample, line, search.saturation)};
+    PixelChecks checks;
     for (int k = 0; k < count; ++k)
       checks.add_window_band(radiance[k * window_pitch], search.saturation);
+    check_spectrum(in, search, sample, line, checks);
     state = locate_pixel(search, fields, sample, line, checks, [&](Place place) {
       return search.window_terms.heights > 1 ? sums_at<true>(search, radiance, place)
                                              : sums_at<false>(search, radiance, place);

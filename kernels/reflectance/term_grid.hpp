@@ -24,7 +24,8 @@ struct NodeScale {
   }
 };
 
-/// A pixel's place in the atmosphere, as fractional node numbers.
+/// A pixel's place in the atmosphere, as fractional node numbers. Where the level is NaN, so are
+/// all the terms.
 struct Place {
   float level;
   float height;
@@ -53,7 +54,8 @@ struct TermGrid {
 class Cell {
  public:
   CKN_HD Cell(const TermGrid& grid, Place place) : grid_(grid) {
-    const int level = std::min(static_cast<int>(place.level), grid.levels - 2);
+    const int level =
+        place.level > 0 ? std::min(static_cast<int>(place.level), grid.levels - 2) : 0;
     const int height = std::max(std::min(static_cast<int>(place.height), grid.heights - 2), 0);
     corner_ = grid.data + level * grid.level_stride + height * grid.height_stride;
     level_weight_ = place.level - static_cast<float>(level);

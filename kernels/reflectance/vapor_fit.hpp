@@ -7,6 +7,7 @@
 
 #include <bit>
 
+#include "core/fill_rule.hpp"
 #include "kernels/reflectance/term_grid.hpp"
 
 namespace ckn::reflectance {
@@ -44,6 +45,10 @@ struct VaporSearch {
   TermGrid window_terms;
   NodeScale root_vapor;  ///< sqrt(g/cm²)
   NodeScale ground_m;
+  /// Heights beyond these are fill.
+  float lowest_ground_m = 0;
+  float highest_ground_m = 0;
+  FillRule fill;
   bool fits = false;  ///< otherwise vapor is given
   /// In g/cm²: the table's nodes, and the wider range that the levels cover.
   float driest_node = 0;
@@ -190,10 +195,15 @@ struct PixelChecks {
   int missing_in_window = 0;
   bool saturated_in_window = false;
   bool saturated = false;
+  bool is_fill = false;
+  float least_in_window = INFINITY;
+  float most_in_window = -INFINITY;
 
   CKN_HD void add_window_band(float radiance, float saturation) {
     missing_in_window += std::isfinite(radiance) ? 0 : 1;
     saturated_in_window = saturated_in_window || radiance > saturation;
+    least_in_window = radiance < least_in_window ? radiance : least_in_window;
+    most_in_window = radiance > most_in_window ? radiance : most_in_window;
   }
 };
 
@@ -201,6 +211,10 @@ struct PixelChecks {
 template <class SumsAt>
 CKN_HD PixelState find_state(const VaporSearch& search, const PixelChecks& checks, float given,
                              const SumsAt& sums_at, float& level) {
+  if (checks.is_fill) {
+    level = no_data;
+    return {.flags = flag_no_data};
+  }
   PixelState state;
   if (!search.fits) {
     const bool usable = std::isfinite(given) && given >= 0;

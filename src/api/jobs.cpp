@@ -6,6 +6,7 @@
 #include "api/from_c.hpp"
 #include "api/guard.hpp"
 #include "api/json.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "pipeline/job.hpp"
 
@@ -39,6 +40,14 @@ std::vector<Argument> arguments_from_paths(const Operation& operation, const cha
   return arguments;
 }
 
+/// Runs an entry point that starts a job. However early it fails, no older report is left.
+ckn_status starting_job(ckn_context* context, auto body) {
+  return guarded([&] {
+    required(context, "context")->state->start_report();
+    body();
+  });
+}
+
 }  // namespace
 }  // namespace ckn
 
@@ -48,14 +57,14 @@ using ckn::required;
 
 ckn_status ckn_run(ckn_context* context, const char* operation, const ckn_argument* arguments,
                    int32_t argument_count, const char* const* options) {
-  return guarded([&] {
+  return ckn::starting_job(context, [&] {
     ckn_job(context, operation, arguments_from_c(arguments, argument_count), options).step();
   });
 }
 
 ckn_status ckn_run_files(ckn_context* context, const char* operation, const char* const* paths,
                          const char* const* options) {
-  return guarded([&] {
+  return ckn::starting_job(context, [&] {
     const ckn::Operation& found = ckn::find_operation(required(operation, "operation"));
     ckn_job(context, operation, ckn::arguments_from_paths(found, paths), options).step();
   });
@@ -64,7 +73,7 @@ ckn_status ckn_run_files(ckn_context* context, const char* operation, const char
 ckn_status ckn_output_layout(ckn_context* context, const char* operation,
                              const ckn_argument* arguments, int32_t argument_count,
                              const char* const* options, const char* output, ckn_array* layout) {
-  return guarded([&] {
+  return ckn::starting_job(context, [&] {
     required(layout, "layout");
     const std::string name = ckn::canonical_name(required(output, "output"));
     std::vector<ckn::Argument> list = arguments_from_c(arguments, argument_count);
@@ -79,6 +88,7 @@ ckn_status ckn_output_layout(ckn_context* context, const char* operation,
 
 ckn_status ckn_describe(const char** json) {
   return guarded([&] {
+    const ckn::ForkGuard guard;
     static const std::string description = ckn::operations_json();
     *required(json, "json") = description.c_str();
   });
@@ -86,8 +96,9 @@ ckn_status ckn_describe(const char** json) {
 
 ckn_status ckn_job_open(ckn_context* context, const char* operation, const ckn_argument* arguments,
                         int32_t argument_count, const char* const* options, ckn_job** job) {
-  return guarded([&] {
-    *required(job, "job") = nullptr;
+  if (job != nullptr) *job = nullptr;
+  return ckn::starting_job(context, [&] {
+    required(job, "job");
     *job = new ckn_job(context, operation, arguments_from_c(arguments, argument_count), options);
   });
 }

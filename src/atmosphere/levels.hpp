@@ -25,6 +25,12 @@ struct VaporLevels {
   [[nodiscard]] const float* at(Index band, Index level) const {
     return &terms[slots * (band + bands * level) + 1];
   }
+  /// Gives these bands a gain of 0, as bad ones have.
+  void blank(const std::vector<Index>& bad) {
+    for (Index level = 0; level < std::ssize(vapor); ++level) {
+      for (const Index band : bad) terms[slots * (band + bands * level) + 2] = 0;
+    }
+  }
 };
 
 /// The table at one aerosol thickness, held within its nodes and linear between them. A band that

@@ -61,10 +61,16 @@ std::optional<Unit> parse(std::string_view text) {
 }  // namespace
 
 std::vector<std::string> unit_words(std::string_view text) {
-  const std::string plain = replaced(replaced(lowercase(text), "\u00b5", "u"), "\u03bc", "u");
+  std::string plain = replaced(replaced(lowercase(text), "\u00b5", "u"), "\u03bc", "u");
+  for (const char* sign : {"²", "¹", "⁻", "·", "⋅", "∙", "•", "×", "∕", "⁄", "−", "–", "—",
+                           "\u00a0", "\u2009", "\u202f"})
+    plain = replaced(plain, sign, " ");
   enum class Kind : std::uint8_t { other, letter, digit };
   const auto kind = [&](std::size_t at) {
-    if (plain[at] >= 'a' && plain[at] <= 'z') return Kind::letter;
+    // An unknown character may have been a prefix, so it spoils its word and is not skipped.
+    const auto byte = static_cast<unsigned char>(plain[at]);
+    const bool is_unknown = byte == '?' || byte > '~' || (byte > '\r' && byte < ' ');
+    if (is_unknown || (byte >= 'a' && byte <= 'z')) return Kind::letter;
     const char digit = plain[plain[at] == '.' ? at + 1 : at];
     return digit >= '0' && digit <= '9' ? Kind::digit : Kind::other;
   };

@@ -33,6 +33,13 @@ void require_nanometres(std::string_view name, const std::vector<double>& values
   }
 }
 
+std::string Table::recorded(std::string_view key) const {
+  for (const auto& [name, text] : provenance) {
+    if (name == key) return text;
+  }
+  return {};
+}
+
 void Table::allocate_terms() {
   for (auto* term : {&path_radiance, &gain, &spherical_albedo}) {
     term->assign(size(), std::numeric_limits<float>::quiet_NaN());

@@ -39,6 +39,9 @@ struct Table {
 
   bool operator==(const Table&) const = default;
 
+  /// An entry of the provenance, or nothing.
+  [[nodiscard]] std::string recorded(std::string_view key) const;
+
   /// Sizes the three terms for the axes, and fills them with NaN.
   void allocate_terms();
   /// Throws unless the axes and terms agree. `name` starts the message.

@@ -8,22 +8,16 @@
 #include <csignal>
 #include <cubekiln/cubekiln.hpp>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
+
+#include "io/commit.hpp"
 
 namespace ckn::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
-
-/// A reader sees all of the text or none.
-void publish(const fs::path& path, const std::string& text) {
-  const fs::path draft = path.string() + ".draft";
-  std::error_code ignored;
-  if (std::ofstream(draft) << text << std::flush) fs::rename(draft, path, ignored);
-}
 
 std::string records_of(const Json& report) {
   constexpr char field_separator = '\x1f';
@@ -62,13 +56,13 @@ void run(const fs::path& folder, pid_t interpreter, std::span<char* const> field
   context.on_progress([&](double fraction_done) {
     if (Clock::now() - last_told < pause) return true;
     last_told = Clock::now();
-    publish(folder / "progress", fmt::format("{:.6f}\n", fraction_done));
+    replace_file(folder / "progress", fmt::format("{:.6f}\n", fraction_done));
     return fs::exists(folder / "wanted") && kill(interpreter, 0) == 0;
   });
   std::vector<const char*> options(fields.begin() + 1, fields.end());
   options.push_back(nullptr);
   cubekiln::check(ckn_run(context.get(), fields[0], nullptr, 0, options.data()));
-  publish(folder / "report", records_of(Json::parse(context.report())));
+  replace_file(folder / "report", records_of(Json::parse(context.report())));
 }
 
 }  // namespace
@@ -79,7 +73,7 @@ int start_idl_job(std::span<char* const> words) {
   }
   const fs::path folder = words[0];
   const pid_t interpreter = getppid();
-  publish(folder / "wanted", "");
+  replace_file(folder / "wanted", "");
   const pid_t worker = fork();
   if (worker < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (worker > 0) {
@@ -90,7 +84,7 @@ int start_idl_job(std::span<char* const> words) {
   try {
     run(folder, interpreter, words.subspan(1));
   } catch (const std::exception& error) {
-    publish(folder / "error", error.what());
+    replace_file(folder / "error", error.what());
   }
   return 0;
 }

@@ -5,15 +5,26 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
+#include <tuple>
 
 #ifdef CKN_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #endif
 
+#include "core/fork_guard.hpp"
+
 namespace ckn {
 namespace {
+
+// A forked child has none of oneTBB's threads, and any of their locks may be taken.
+std::atomic<bool> has_worked = false;
+bool has_lost_threads = false;
+[[maybe_unused]] const int registered =
+    pthread_atfork(nullptr, nullptr, [] { has_lost_threads = has_worked; });
 
 /// Shows ThreadSanitizer the order that oneTBB keeps out of its sight: each part of a loop comes
 /// after the loop's start and before its end. The parts stay unordered, so their races still show.
@@ -50,20 +61,26 @@ struct Cpu::Arena : tbb::task_arena {
 
 Cpu::Cpu() { set_threads(0); }
 
-Cpu::~Cpu() = default;
+Cpu::~Cpu() {
+  if (has_lost_threads) std::ignore = arena_.release();
+}
 
 int Cpu::available_threads() { return tbb::info::default_concurrency(); }
 
 std::string_view Cpu::instruction_set() {
+  const ForkGuard guard;
   static const auto targets = hwy::SupportedTargets() & HWY_TARGETS;  // CPUID is slow in a VM
   return hwy::TargetName(targets & -targets);  // the lowest bit is the best target
 }
 
 void Cpu::set_threads(Index threads) {
+  const ForkGuard guard;
   static const int available = available_threads();
   // Asked for more than there are cores, oneTBB would print a warning.
   const int wanted = threads <= 0 || threads > available ? available : static_cast<int>(threads);
-  if (wanted == threads_) return;
+  has_worked = has_worked || threads_ > 0;
+  if (has_lost_threads) threads_ = 1;
+  if (has_lost_threads || wanted == threads_) return;
   arena_ = std::make_unique<Arena>(wanted);
   threads_ = wanted;
 }
@@ -71,10 +88,11 @@ void Cpu::set_threads(Index threads) {
 void Cpu::parallel_for(Index count, Index grain, const std::function<void(Range)>& body) {
   if (count <= 0) return;
   grain = std::max<Index>(grain, 1);
-  if (threads_ == 1 || count <= grain) {
+  if (threads_ == 1 || count <= grain || has_lost_threads) {
     body({0, count});
     return;
   }
+  has_worked = true;
   LoopOrder order;
   arena_->execute([&] {
     // Isolation keeps a reader or writer thread from being held up by a kernel's tasks.

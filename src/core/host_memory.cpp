@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "core/error.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 
 namespace ckn {
@@ -21,6 +22,7 @@ std::optional<Index> number_in(const std::string& path) {
 }  // namespace
 
 Index host_memory_limit() {
+  const ForkGuard guard;
   static const Index limit = [] {
     const Index physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return std::min(physical, control_group_limit().value_or(physical));

@@ -21,6 +21,16 @@ Tiling Tiling::of_pieces(const Layout& layout, const Box& part, Index max_bytes)
   return {whole, std::move(cuts)};
 }
 
+Tiling Tiling::of_spectra(const Layout& layout, const Box& part, Index max_bytes) {
+  const Box whole = layout.clip(part);
+  const Index spectrum_bytes =
+      layout.part(whole).with_extent(Axis::sample, 1).with_extent(Axis::line, 1).bytes();
+  const Index pixels = std::max<Index>(1, max_bytes / spectrum_bytes);
+  return {whole,
+          {{Axis::line, std::max<Index>(1, pixels / whole[Axis::sample].size())},
+           {Axis::sample, pixels}}};
+}
+
 Index Tiling::count() const {
   Index count = 1;
   for (const Cut& cut : cuts_) count *= ceil_div(whole_[cut.axis].size(), cut.length);

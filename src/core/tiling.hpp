@@ -25,6 +25,9 @@ class Tiling {
   /// Tiles of at most `max_bytes` over a part of `layout`: whole lines where they fit.
   static Tiling of_pieces(const Layout& layout, const Box& part, Index max_bytes);
 
+  /// The same, but a tile has whole spectra, and so may be larger if it has one pixel.
+  static Tiling of_spectra(const Layout& layout, const Box& part, Index max_bytes);
+
   [[nodiscard]] Index count() const;
   [[nodiscard]] Box tile(Index number) const;
 

@@ -51,9 +51,11 @@ void set_option(Connection& connection, const std::string& name, const std::stri
 }  // namespace
 
 Connection Connection::parse(const std::string& text, CSLConstList open_options) {
-  std::istringstream rest(text);
+  const bool has_prefix = STARTS_WITH_CI(text.c_str(), connection_prefix);
+  std::istringstream rest(has_prefix ? text : "");
   take(rest, ':');
-  Connection connection{.radiance = absolute(take(rest, '?'))};
+  Connection connection{.radiance = absolute(has_prefix ? take(rest, '?') : text),
+                        .plain_name = has_prefix ? "" : text};
   if (connection.radiance.empty()) refuse(text, "CUBEKILN:RADIANCE?NAME=VALUE&NAME=VALUE");
   while (rest.peek() != EOF) {
     const std::string name = take(rest, '=');
@@ -63,6 +65,7 @@ Connection Connection::parse(const std::string& text, CSLConstList open_options)
   for (; open_options != nullptr && *open_options != nullptr; ++open_options) {
     const std::string pair = *open_options;
     const std::size_t equals = pair.find('=');
+    if (EQUAL(pair.substr(0, equals).c_str(), claim_option)) continue;
     set_option(connection, pair.substr(0, equals),
                equals == std::string::npos ? "" : pair.substr(equals + 1));
   }

@@ -34,9 +34,9 @@ Correction::Correction(const Connection& connection)
   });
 }
 
-CPLJSONObject Correction::info() const {
+CPLJSONObject Correction::info() {
   const char* json = nullptr;
-  cubekiln::check(ckn_job_info(job_.get(), output_.c_str(), &json));
+  call([&] { return ckn_job_info(job_.get(), output_.c_str(), &json); });
   CPLJSONDocument document;
   document.LoadMemory(json);
   return document.GetRoot();

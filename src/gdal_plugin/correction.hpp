@@ -18,7 +18,7 @@ class Correction {
   ~Correction() = default;
 
   /// The output's size and metadata.
-  [[nodiscard]] CPLJSONObject info() const;
+  [[nodiscard]] CPLJSONObject info();
 
   /// Fills whole lines of all bands.
   void read(int first_line, const ckn_array& lines);

@@ -18,9 +18,17 @@ class Dataset final : public GDALDataset {
 
   void read_block(int strip, int band, void* into);
 
+  char** GetFileList() override { return CSLDuplicate(files_.List()); }
+
   const OGRSpatialReference* GetSpatialRef() const override {
-    return projection_.IsEmpty() ? nullptr : &projection_;
+    return projection_.IsEmpty() || !points_.empty() ? nullptr : &projection_;
   }
+  const OGRSpatialReference* GetGCPSpatialRef() const override {
+    return projection_.IsEmpty() || points_.empty() ? nullptr : &projection_;
+  }
+  int GetGCPCount() override { return static_cast<int>(points_.size()); }
+  const GDAL_GCP* GetGCPs() override { return points_.data(); }
+
 #if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 12, 0)
   CPLErr GetGeoTransform(GDALGeoTransform& terms) const override { return copy_transform(terms); }
 #else
@@ -38,12 +46,16 @@ class Dataset final : public GDALDataset {
     return is_known ? CE_None : CE_Failure;
   }
 
+  void take_name(const Connection& connection);
   void list_outputs(Connection connection);
   void cache_block(int strip, int band);
 
   std::unique_ptr<Strips> strips_;
   CPLJSONArray transform_;
   OGRSpatialReference projection_;
+  std::string nameless_;
+  std::vector<GDAL_GCP> points_;
+  CPLStringList files_;
 };
 
 class Band final : public GDALRasterBand {
@@ -88,14 +100,33 @@ Dataset::Dataset(const Connection& connection)
     projection_.importFromWkt(wkt.c_str());
     projection_.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
   }
+  const CPLJSONArray points = strips_->info().GetArray("control_points");
+  for (int first = 0; first < points.Size(); first += 5) {
+    const auto number = [&](int at) { return points[first + at].ToDouble(); };
+    points_.push_back({nameless_.data(), nameless_.data(), number(0), number(1), number(2),
+                       number(3), number(4)});
+  }
+  for (const CPLJSONObject& file : strips_->info().GetArray("files"))
+    files_.AddString(file.ToString().c_str());
   add_metadata(ToHandle(this), strips_->info());
   list_outputs(connection);
   // This makes GDAL copy all bands of some lines before it goes on to the next.
   SetMetadataItem("INTERLEAVE", "PIXEL", "IMAGE_STRUCTURE");
-  // A VRT records the name and the open options. With all options in the name, it opens from any
-  // folder, and two datasets that differ in an option are never taken for one.
-  SetDescription(connection.text().c_str());
+  take_name(connection);
+}
+
+// A VRT records the name and the open options, and must open the same dataset from any folder.
+// GDAL's tools refuse an output that is named like their input, so a plain name stays as typed.
+void Dataset::take_name(const Connection& connection) {
   papszOpenOptions = static_cast<char**>(CPLCalloc(1, sizeof(char*)));
+  if (connection.plain_name.empty()) {
+    SetDescription(connection.text().c_str());
+    return;
+  }
+  SetDescription(connection.plain_name.c_str());
+  papszOpenOptions = CSLAddNameValue(papszOpenOptions, claim_option, "YES");
+  for (const auto& [name, value] : connection.options)
+    papszOpenOptions = CSLAddNameValue(papszOpenOptions, name.c_str(), value.c_str());
 }
 
 void Dataset::list_outputs(Connection connection) {

@@ -12,7 +12,10 @@ namespace {
 constexpr const char* driver_name = "CUBEKILN";
 
 int identify(GDALOpenInfo* request) {
-  return STARTS_WITH_CI(request->pszFilename, connection_prefix) ? TRUE : FALSE;
+  const CSLConstList allowed = request->papszAllowedDrivers;
+  const bool is_chosen = (CSLCount(allowed) == 1 && EQUAL(allowed[0], driver_name)) ||
+                         CPLFetchBool(request->papszOpenOptions, claim_option, false);
+  return is_chosen || STARTS_WITH_CI(request->pszFilename, connection_prefix) ? TRUE : FALSE;
 }
 
 GDALDataset* open(GDALOpenInfo* request) {
@@ -26,6 +29,12 @@ GDALDataset* open(GDALOpenInfo* request) {
   return GDALDataset::FromHandle(dataset);
 }
 
+/// By default GDAL would delete or move the files that a dataset lists, which are its inputs.
+CPLErr refuse_file_operation(const char* /*name*/, auto... /*other_name*/) {
+  CPLError(CE_Failure, CPLE_NotSupported, "cubekiln: a computed dataset has no files of its own");
+  return CE_Failure;
+}
+
 void register_driver() {
   if (!GDAL_CHECK_VERSION(driver_name) || GDALGetDriverByName(driver_name) != nullptr) return;
   auto driver = std::make_unique<GDALDriver>();
@@ -37,6 +46,9 @@ void register_driver() {
     driver->SetMetadataItem(ability, "YES");
   driver->pfnIdentify = identify;
   driver->pfnOpen = open;
+  driver->pfnDelete = refuse_file_operation;
+  driver->pfnRename = refuse_file_operation;
+  driver->pfnCopyFiles = refuse_file_operation;
   GetGDALDriverManager()->RegisterDriver(driver.release());
 }
 

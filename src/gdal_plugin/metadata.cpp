@@ -5,6 +5,8 @@
 #include <array>
 #include <utility>
 
+#include "io/rpc_items.hpp"
+
 namespace ckn::gdal_plugin {
 namespace {
 
@@ -56,10 +58,21 @@ void add_band_metadata(GDALDatasetH dataset, const CPLJSONObject& info) {
     set_item(GDALGetRasterBand(dataset, bad.ToInteger() + 1), "bbl", "0");
 }
 
+void add_rpc(GDALDatasetH dataset, const CPLJSONArray& terms) {
+  int next = 0;
+  for (const auto& [name, count] : rpc_items) {
+    std::string item;
+    for (int at = 0; at < count && next < terms.Size(); ++at)
+      item += CPLSPrintf(at == 0 ? "%.17g" : " %.17g", terms[next++].ToDouble());
+    set_item(dataset, name, item, "RPC");
+  }
+}
+
 }  // namespace
 
 void add_metadata(GDALDatasetH dataset, const CPLJSONObject& info) {
   add_band_metadata(dataset, info);
+  add_rpc(dataset, info.GetArray("rpc"));
   for (const auto& [key, name] : dataset_items)
     set_item(dataset, name, info.GetObj(key).ToString());
   for (const CPLJSONObject& entry : info.GetArray("provenance")) {

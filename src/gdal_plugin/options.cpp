@@ -7,6 +7,8 @@
 #include <cubekiln/cubekiln.hpp>
 #include <map>
 
+#include "gdal_plugin/connection.hpp"
+
 namespace ckn::gdal_plugin {
 namespace {
 
@@ -82,7 +84,9 @@ const Option& option_named(const std::string& name) {
 
 std::string open_option_list() {
   const CPLXMLTreeCloser list(CPLCreateXMLNode(nullptr, CXT_Element, "OpenOptionList"));
-  for (const Option& option : all_options()) {
+  std::vector<Option> listed = all_options();
+  listed.push_back({claim_option, "boolean", "Correct the named file, as -if CUBEKILN does."});
+  for (const Option& option : listed) {
     CPLXMLNode* node = CPLCreateXMLNode(list.get(), CXT_Element, "Option");
     const auto add = [node](const char* attribute, const std::string& value) {
       if (!value.empty()) CPLAddXMLAttributeAndValue(node, attribute, value.c_str());

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "core/fork_guard.hpp"
 #include "io/isolated_loading.h"
 
 namespace ckn {
@@ -42,6 +43,8 @@ Files& load(bool isolated) {
 }  // namespace
 
 Files& load_file_module(bool isolated) {
+  ForkGuard::require_clean_fork();
+  const ForkGuard guard;
   static Files& files = load(isolated);
   return files;
 }

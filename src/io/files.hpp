@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/report.hpp"
+#include "io/input_watch.hpp"
 #include "io/sink.hpp"
 #include "io/source.hpp"
 
@@ -38,14 +40,15 @@ struct FileInput {
   bool borrows_options = false;
   /// An image of a cube's scene has bands and no depth, so its unnamed axes are a cube's.
   bool maps_a_cube = false;
-  Index cache_bytes = 0;  ///< what the source may keep in memory between reads
+  Index cache_bytes = 0;        ///< what the source may keep in memory between reads
+  InputWatch* watch = nullptr;  ///< gets the files behind the source
 };
 
 /// Where an output goes, and what it must not harm.
 struct Destination {
   std::string path;
   bool overwrite = false;
-  std::vector<std::string> inputs;  ///< files that the job reads
+  const std::set<std::string>* inputs = nullptr;  ///< the files on disk that the job has opened
   Ledger* ledger = nullptr;
 };
 
@@ -78,6 +81,9 @@ class Files {
 
   /// Whether two WKT texts describe one coordinate system, however they spell it.
   virtual bool same_projection(const std::string& first, const std::string& second) = 0;
+  /// Moves the points' x and y from one such system to another. False if there is no way there.
+  virtual bool reproject(std::span<ControlPoint> points, const std::string& from,
+                         const std::string& to) = 0;
 
   /// Our own format, a folder of MODTRAN `.chn` files, or an ISOFIT `lut.nc`.
   virtual Table read_table(const std::string& path, const TableCoordinates& coordinates,

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "io/commit.hpp"
+
 namespace ckn {
 
 /// Hears of each step that a job takes on the disk before the step is taken, so that `cubekiln
@@ -20,11 +22,9 @@ class Ledger {
   /// Whether an output may take this file's place without the option `overwrite`.
   virtual bool may_replace(const std::string& path) = 0;
   virtual void will_create(const std::string& partial) = 0;
-  /// `partial` is complete. The commit will rename it to `path` and remove `superseded`.
-  virtual void has_finished(const std::string& partial, const std::string& path,
-                            const std::vector<std::string>& superseded) = 0;
-  /// Every output is finished, and none has been renamed.
-  virtual void will_commit() = 0;
+  /// Every output is finished, and none has been renamed. Old files will pass through `set_aside`.
+  virtual void will_commit(const Replacement& replacement,
+                           const std::vector<std::string>& set_aside) = 0;
 };
 
 }  // namespace ckn

@@ -3,21 +3,27 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "core/index.hpp"
+#include "io/georeference.hpp"
 
 namespace ckn {
 
 /// Band centres that all lie below this are taken for micrometres.
 constexpr double most_micrometres = 100;
 
-/// Where an image lies on the map.
-struct Georeference {
-  std::optional<std::array<double, 6>> geotransform;  ///< in GDAL's order
-  std::string projection;                             ///< WKT
-};
+/// The units of a product's stored numbers, where the file with its gains is missing.
+constexpr const char* uncalibrated_units = "DN";
+
+/// How values were made; keys are lower case with underscores.
+using Provenance = std::vector<std::pair<std::string, std::string>>;
+
+inline constexpr std::string_view warnings_key = "cubekiln_warnings";
+/// Adds to the entry of that key, which may hold those of an earlier job.
+void record_warnings(const std::vector<std::string>& warnings, Provenance& provenance);
 
 /// When and from where a scene was seen, as far as its file says. Angles are in degrees, azimuths
 /// clockwise from north, and heights above sea level.
@@ -40,7 +46,7 @@ struct Metadata {
   std::vector<std::string> band_names;
   std::vector<Index> bad_bands;  ///< indices from 0, rising
 
-  /// For an array whose rows are records: what each sample is. They are the titles of a CSV file.
+  /// What each sample is, in records or in a set of spectra. They are the titles of a CSV file.
   std::vector<std::string> column_names;
 
   /// physical = (stored * gain + offset) / reflectance_scale
@@ -59,8 +65,11 @@ struct Metadata {
   std::string product;
   /// The coordinates of a vapor axis, in g/cm².
   std::vector<double> vapor;
-  /// How the values were made; keys are lower case with underscores.
-  std::vector<std::pair<std::string, std::string>> provenance;
+  Provenance provenance;
+
+  void add_bad_bands(const std::vector<Index>& bands);
+  /// What a physical value is stored as in a band.
+  [[nodiscard]] double stored_value(double physical, Index band) const;
 
   /// Whether stored values differ from physical ones by more than no-data.
   [[nodiscard]] bool is_scaled() const {

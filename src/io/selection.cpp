@@ -23,13 +23,11 @@ void select_bands(Metadata& metadata, const std::vector<Index>& bands) {
 
 Metadata selected(Metadata metadata, Axis axis, const std::vector<Index>& indices) {
   if (axis == Axis::band) select_bands(metadata, indices);
+  if (axis == Axis::sample) metadata.column_names = picked(metadata.column_names, indices);
   if (axis == Axis::vapor) metadata.vapor = picked(metadata.vapor, indices);
-  if (auto& transform = metadata.georeference.geotransform;
-      transform && (axis == Axis::sample || axis == Axis::line)) {
-    const int term = axis == Axis::sample ? 1 : 2;
-    (*transform)[0] += static_cast<double>(indices.front()) * (*transform)[term];
-    (*transform)[3] += static_cast<double>(indices.front()) * (*transform)[3 + term];
-  }
+  const auto first = static_cast<double>(indices.front());
+  if (axis == Axis::sample) metadata.georeference = metadata.georeference.resampled({first, 0});
+  if (axis == Axis::line) metadata.georeference = metadata.georeference.resampled({0, first});
   return metadata;
 }
 

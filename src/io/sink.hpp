@@ -3,10 +3,12 @@
 #include <string>
 
 #include "core/cpu.hpp"
+#include "io/commit.hpp"
+#include "io/metadata.hpp"
 
 namespace ckn {
 
-/// An output that is not yet in its place. Dropped before `commit`, it leaves no trace.
+/// An output that is not yet in its place. Dropped before its commit, it leaves no trace.
 class PendingOutput {
  public:
   PendingOutput() = default;
@@ -14,10 +16,8 @@ class PendingOutput {
   PendingOutput& operator=(const PendingOutput&) = delete;
   virtual ~PendingOutput() = default;
 
-  /// Does all that can still fail. A job finishes every output before it commits any.
-  virtual void finish() {}
-  /// Gives the output its name.
-  virtual void commit() {}
+  /// Completes the output under its temporary name, and adds it to the job's commit.
+  virtual void finish(Commit& /*commit*/) {}
 };
 
 /// A file in a format of an operation's own, written under a temporary name.
@@ -40,6 +40,8 @@ class Sink : public PendingOutput {
 
   /// Writes a box from a host array of the box's extents, of any type and axis order.
   virtual void write(const Box& box, const Array& from);
+  /// Adds what the job has learnt since the sink was made: bad bands and provenance.
+  virtual void describe(const Metadata& /*metadata*/) {}
 
  protected:
   Sink(Cpu& cpu, const Layout& layout) : cpu_(cpu), layout_(layout) {}

@@ -61,4 +61,19 @@ class Source {
   Metadata metadata_;
 };
 
+/// A source that reads files, or is a view of one that does.
+class FileSource : public Source {
+ public:
+  [[nodiscard]] std::vector<std::string> files() const final { return files_; }
+  void add_files(const std::vector<std::string>& paths) {
+    files_.insert(files_.end(), paths.begin(), paths.end());
+  }
+
+ protected:
+  using Source::Source;
+
+ private:
+  std::vector<std::string> files_;
+};
+
 }  // namespace ckn

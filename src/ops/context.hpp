@@ -43,6 +43,11 @@ class Context {
   /// Set-up that a task leaves behind, in case the next call needs the same.
   std::any kept;
 
+  /// Forgets the latest report, unless a job is still writing it.
+  void start_report() {
+    if (!claimed_) report.clear();
+  }
+
   /// Starts the device on first use, which takes a few tenths of a second.
   Cuda& cuda(int ordinal);
   [[nodiscard]] bool has_started_cuda() const { return !devices_.empty(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/fork_guard.hpp"
 #include "core/text.hpp"
 #include "ops/families.hpp"
 #include "ops/reading.hpp"
@@ -15,6 +16,7 @@ const Operand* Operation::operand(std::string_view operand_name) const {
 }
 
 const std::vector<Operation>& all_operations() {
+  const ForkGuard guard;
   static const std::vector<Operation> operations = [] {
     std::vector<Operation> all;
     for (const auto family : operation_families) {

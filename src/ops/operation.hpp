@@ -37,6 +37,8 @@ struct Operand {
   /// Whether this input lies on the scene's pixel grid, so that `lines` and `samples` cut it.
   bool on_scene_grid = false;
   LikeFirst read_like_first = LikeFirst::no;
+  /// For a `Form::path` output: the extensions of its format, the usual one first.
+  std::string_view extensions;
   std::string_view help;
 };
 

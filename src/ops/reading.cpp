@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "ops/request.hpp"
+#include "ops/same_grid.hpp"
 
 namespace ckn {
 namespace {
@@ -40,6 +41,7 @@ void override_scaling(const Reading& reading, Source& source) {
   metadata.gains.assign(source.layout().extent(Axis::band), *reading.scale);
   metadata.offsets.clear();
   metadata.reflectance_scale.reset();
+  if (metadata.units == uncalibrated_units) metadata.units.clear();
 }
 
 void override_bands(Request& request, Source& cube) {
@@ -70,6 +72,7 @@ void require_same_grid(Request& request, const Operand& first, const Operand& ot
          other.name, given.extent(Axis::x), given.extent(Axis::y), scene.extent(Axis::x),
          scene.extent(Axis::y), first.name);
   }
+  if (&other != &first) require_same_place(request, first.name, other.name);
 }
 
 /// An option for the other kind of input would be ignored, and the data misread.

@@ -1,15 +1,20 @@
 #include "ops/request.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
 #include "core/text.hpp"
 #include "io/array_ends.hpp"
+#include "io/fill.hpp"
+#include "io/ledger.hpp"
 #include "io/mask.hpp"
+#include "io/output_format.hpp"
 #include "io/output_names.hpp"
 #include "io/physical.hpp"
 #include "io/selection.hpp"
+#include "io/virtual_paths.hpp"
 
 namespace ckn {
 namespace {
@@ -101,8 +106,17 @@ void Request::bind(Argument argument) {
   if (operand->role == Role::output && is_dataset) {
     fail(Status::bad_usage, "{}: got a GDAL dataset, expected an array or a file name", name);
   }
-  if (operand->role == Role::input && !argument.path.empty()) input_files_.push_back(argument.path);
+  if (operand->role == Role::input && !argument.path.empty()) add_input_file(argument.path);
   bindings_.push_back({.operand = operand, .argument = std::move(argument)});
+}
+
+void Request::add_input_file(const std::string& path) {
+  const std::string file = file_on_disk(path);
+  std::error_code ignored;
+  if (!std::filesystem::exists(file, ignored)) return;
+  // The host may change its directory between the steps of a job.
+  input_files_.insert(std::filesystem::absolute(file));
+  if (context_.ledger != nullptr) context_.ledger->reads(file);
 }
 
 void Request::bind_companions() {
@@ -158,9 +172,10 @@ std::unique_ptr<Source> Request::open(const Binding& binding) {
                     .axis_order = likeness != LikeFirst::no ? reading_.axis_order : "",
                     .borrows_options = !is_first,
                     .maps_a_cube = has_cube && operand.on_scene_grid,
-                    .cache_bytes = cache_bytes()},
+                    .cache_bytes = cache_bytes(),
+                    .watch = &watch_},
                    cpu(), report());
-  for (std::string& file : source->files()) input_files_.push_back(std::move(file));
+  for (const std::string& file : source->files()) add_input_file(file);
   return source;
 }
 
@@ -199,6 +214,13 @@ Source& Request::physical(std::string_view name, DType type) {
   return *source;
 }
 
+Source& Request::without_fill(std::string_view name, FillRule rule) {
+  input(name);
+  std::unique_ptr<Source>& source = binding(name).source;
+  source = ckn::without_fill(cpu(), std::move(source), rule);
+  return *source;
+}
+
 Source& Request::mask(std::string_view name) {
   input(name);
   std::unique_ptr<Source>& source = binding(name).source;
@@ -226,7 +248,7 @@ void Request::add_input(std::string_view name, const std::string& path) {
 Destination Request::destination(std::string_view name) const {
   return {.path = path(name),
           .overwrite = settings_.overwrite,
-          .inputs = input_files_,
+          .inputs = &input_files_,
           .ledger = context_.ledger};
 }
 
@@ -242,6 +264,7 @@ std::vector<PendingOutput*> Request::create_output_files() {
   std::vector<PendingOutput*> created;
   for (Binding& bound : bindings_) {
     if (bound.operand->role != Role::output || bound.operand->form != Form::path) continue;
+    require_extension(bound.argument.path, bound.operand->extensions);
     bound.file = files().create_file(destination(bound.operand->name));
     created.push_back(bound.file.get());
   }

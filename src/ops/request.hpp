@@ -3,9 +3,11 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "core/fill_rule.hpp"
 #include "ops/context.hpp"
 #include "ops/operation.hpp"
 #include "ops/reading.hpp"
@@ -56,6 +58,8 @@ class Request {
   const Layout& uncut_layout(std::string_view name);
   /// Turns an input into physical values (see io/physical.hpp).
   Source& physical(std::string_view name, DType type = DType::float32);
+  /// Makes an input's fill missing (see io/fill.hpp).
+  Source& without_fill(std::string_view name, FillRule rule);
   /// Turns an input into a mask (see io/mask.hpp).
   Source& mask(std::string_view name);
   /// Cuts an input to the indices that `option` lists, if any.
@@ -63,6 +67,10 @@ class Request {
 
   /// Makes a file an input, for an option that may name one.
   void add_input(std::string_view name, const std::string& path);
+  /// The files on disk that have been opened so far.
+  [[nodiscard]] const std::set<std::string>& input_files() const { return input_files_; }
+  [[nodiscard]] const InputWatch& watch() const { return watch_; }
+
   [[nodiscard]] Destination destination(std::string_view name) const;
   /// What a file source or sink may keep in memory.
   [[nodiscard]] Index cache_bytes() const { return settings_.memory.bytes / 4; }
@@ -87,6 +95,7 @@ class Request {
   void parse_options(Task& task, const std::vector<GivenOption>& options);
   void bind(Argument argument);
   void bind_companions();
+  void add_input_file(const std::string& path);
   Binding& binding(std::string_view name);
   std::unique_ptr<Source> open(const Binding& binding);
 
@@ -97,7 +106,8 @@ class Request {
   Reading reading_;
   std::vector<std::vector<double>> lists_;  ///< the memory of inputs that options gave
   std::vector<Binding> bindings_;
-  std::vector<std::string> input_files_;  ///< which no output may replace
+  std::set<std::string> input_files_;  ///< which no output may replace
+  InputWatch watch_;
 };
 
 }  // namespace ckn

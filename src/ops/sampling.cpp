@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/tiling.hpp"
 #include "io/array_ends.hpp"
 
 namespace ckn {
@@ -64,17 +65,27 @@ OwnedArray sample_pixels(Request& request, std::string_view input, const PixelGr
   OwnedArray sample = pool.take(Layout(scene.type(), {{Axis::band, scene.extent(Axis::band)},
                                                       {Axis::sample, grid.samples.count},
                                                       {Axis::line, grid.lines.count}}));
+  const Box first_level = Box().with(Axis::vapor, {0, 1});
   if (array != nullptr) {
-    fetch(request, grid.within(*array, scene.clip({})), sample);
+    fetch(request, grid.within(array->slice(first_level), scene.clip({})), sample);
     return sample;
   }
-  const OwnedArray one_line = request.cpu().allocate(scene.with_extent(Axis::line, 1));
+  Buffer scratch;
   for (Index number = 0; number < grid.lines.count; ++number) {
     const Index line = grid.lines.first + number * grid.lines.step;
-    const Box window = scene.clip(Box().with(Axis::line, {line, line + 1}));
-    source.read(window, one_line);
-    request.cpu().copy(grid.within(one_line, window),
-                       sample.slice(Box().with(Axis::line, {number, number + 1})));
+    const Tiling pieces =
+        Tiling::of_spectra(scene, first_level.with(Axis::line, {line, line + 1}), 4 * mib);
+    if (!scratch) scratch = request.cpu().allocate(scene.part(pieces.tile(0)).bytes());
+    for (Index at = 0; at < pieces.count(); ++at) {
+      const Box piece = pieces.tile(at);
+      const Range samples = grid.samples.numbers_in(piece[Axis::sample]);
+      if (samples.size() == 0) continue;
+      const Array values = scratch.as_array(scene.part(piece));
+      source.read(piece, values);
+      request.cpu().copy(
+          grid.within(values, piece),
+          sample.slice(Box().with(Axis::sample, samples).with(Axis::line, {number, number + 1})));
+    }
   }
   return sample;
 }

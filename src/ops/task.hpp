@@ -11,8 +11,8 @@ namespace ckn {
 
 class Request;
 
-/// One call of an operation. The job calls `declare` and `plan`, and if it is to run, `begin`,
-/// `run` for each slab and `end`, all on the caller's thread. Derive from `HostTask` or
+/// One call of an operation. The job calls `declare` and `plan`, and if it is to run, `survey`,
+/// `begin`, `run` for each slab and `end`, all on the caller's thread. Derive from `HostTask` or
 /// `KernelTask`.
 class Task {
  public:
@@ -30,6 +30,8 @@ class Task {
   /// Checks the request and lays out the work. It also answers `ckn_output_layout`, so heavy
   /// set-up belongs in `begin`.
   virtual Plan plan(Request& request) = 0;
+  /// Takes a first look at the data. It may refuse it, or add bad bands to the plan's outputs.
+  virtual void survey(Request& /*request*/, Plan& /*plan*/) {}
 
   [[nodiscard]] virtual bool has_kernels() const = 0;
   /// `cuda` is null on the CPU back end.

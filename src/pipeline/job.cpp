@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/ledger.hpp"
 #include "ops/cubes/cube_report.hpp"
 #include "pipeline/device_choice.hpp"
 #include "pipeline/outputs.hpp"
@@ -67,6 +66,7 @@ void Job::step(double seconds) {
   try {
     if (is_first_step) {
       open_lanes();
+      survey();
       choose_back_end();
     }
     const std::optional<Cuda::Selection> selection = select(cuda_);
@@ -101,10 +101,18 @@ const Output& Job::windowed_output(std::string_view name) const {
   return find_output(name);
 }
 
-Report Job::info(std::string_view output) const {
+void Job::survey() {
+  if (!is_surveyed_) task_->survey(request_, plan_);
+  is_surveyed_ = true;
+}
+
+Report Job::info(std::string_view output) {
   const Output& found = windowed_output(output);
+  survey();
   Report report;
   report_cube(found.layout, with_provenance(found.metadata, request_, options_), report);
+  const std::set<std::string>& files = request_.input_files();
+  report.set("files", std::vector(files.begin(), files.end()));
   return report;
 }
 
@@ -128,6 +136,7 @@ void Job::read(std::string_view output, const std::array<Index, 3>& corner, cons
 }
 
 void Job::prepare_for_windows() {
+  survey();
   // The choice of a job that writes every output to a file, since back ends differ in last bits.
   open_input_lanes();
   for (const Output& output : plan_.outputs) add_output_lane(output, nullptr);
@@ -145,6 +154,7 @@ void Job::run_window(const Output& output, const Box& window, Sink& sink) {
   start_ring(window);
   while (ring_->slabs_done() < ring_->slab_count()) run_slab();
   ring_->flush();
+  request_.watch().require_unwritten();
 }
 
 void Job::open_input_lanes() {
@@ -174,7 +184,7 @@ void Job::open_lanes() {
   pending_ = request_.create_output_files();
   for (const Output& output : plan_.outputs) {
     if (!request_.has(output.name)) continue;
-    Sink* sink = sinks_.emplace_back(open_sink(request_, output, options_)).get();
+    Sink* sink = sinks_.emplace_back(open_sink(request_, output)).get();
     pending_.push_back(sink);
     add_output_lane(output, sink);
   }
@@ -241,12 +251,21 @@ void Job::run_slab() {
   report_progress(fraction_done());
 }
 
+void Job::commit_outputs() {
+  request_.watch().require_unchanged();
+  for (const Lane& lane : lanes_) {
+    if (lane.sink != nullptr && lane.array() == nullptr)
+      lane.sink->describe(with_provenance(find_output(lane.name).metadata, request_, options_));
+  }
+  Commit commit;
+  for (PendingOutput* output : pending_) output->finish(commit);
+  commit.run(context_->ledger);
+}
+
 void Job::finish() {
   ring_->flush();
   task_->end(request_, cuda_);
-  for (PendingOutput* output : pending_) output->finish();
-  if (context_->ledger != nullptr) context_->ledger->will_commit();
-  for (PendingOutput* output : pending_) output->commit();
+  commit_outputs();
   if (pending_.empty()) return;
 
   Report& report = request_.report();

@@ -29,7 +29,7 @@ class Job {
 
   /// In place of steps, for a job without outputs whose plan `gives_windows`: what `info` would
   /// report of an output, and the part of it that `into` covers from `corner`.
-  [[nodiscard]] Report info(std::string_view output) const;
+  [[nodiscard]] Report info(std::string_view output);
   void read(std::string_view output, const std::array<Index, 3>& corner, const Array& into);
 
   [[nodiscard]] bool is_done() const { return state_ == State::done; }
@@ -44,11 +44,13 @@ class Job {
   void open_input_lanes();
   void add_output_lane(const Output& output, Sink* sink);
   void open_lanes();
+  void survey();
   void choose_back_end();
   void prepare_for_windows();
   void run_window(const Output& output, const Box& window, Sink& sink);
   void start_ring(const Box& part = {});
   void run_slab();
+  void commit_outputs();
   void finish();
   void report_progress(double fraction) const;
 
@@ -67,6 +69,7 @@ class Job {
   Cuda* cuda_ = nullptr;
   std::unique_ptr<Ring> ring_;
   State state_ = State::planned;
+  bool is_surveyed_ = false;
   bool is_prepared_for_windows_ = false;
 };
 

@@ -88,6 +88,7 @@ Metadata with_provenance(Metadata metadata, const Request& request,
     std::erase_if(metadata.provenance, [&](const auto& old) { return old.first == entry.first; });
     metadata.provenance.push_back(entry);
   }
+  record_warnings(request.report().warnings(), metadata.provenance);
   return metadata;
 }
 
@@ -119,8 +120,7 @@ Layout array_layout_of(const Request& request, const Output& output) {
   return is_moved ? output.layout.reordered(axes_of(*wanted)) : output.layout;
 }
 
-std::unique_ptr<Sink> open_sink(Request& request, const Output& output,
-                                const std::vector<GivenOption>& options) {
+std::unique_ptr<Sink> open_sink(Request& request, const Output& output) {
   const std::optional<Interleave> interleave = interleave_for(request, output);
   if (interleave != request.reading().interleave) {
     request.report().warn(fmt::format(
@@ -133,7 +133,7 @@ std::unique_ptr<Sink> open_sink(Request& request, const Output& output,
                                  .name = std::string(output.name),
                                  .form = request.form(output.name),
                                  .layout = output.layout,
-                                 .metadata = with_provenance(output.metadata, request, options),
+                                 .metadata = output.metadata,
                                  .interleave = interleave,
                                  .cache_bytes = request.cache_bytes()},
                                 request.cpu(), request.report());

@@ -14,10 +14,9 @@ void check_outputs_are_separate(const Request& request);
 Layout array_layout_of(const Request& request, const Output& output);
 
 /// The sink for an output that the caller asked for: their array, once checked, or a new file.
-std::unique_ptr<Sink> open_sink(Request& request, const Output& output,
-                                const std::vector<GivenOption>& options);
+std::unique_ptr<Sink> open_sink(Request& request, const Output& output);
 
-/// An output's metadata, with a record of the call that makes it.
+/// An output's metadata, with a record of the call that makes it and of its warnings so far.
 Metadata with_provenance(Metadata metadata, const Request& request,
                          const std::vector<GivenOption>& options);
 

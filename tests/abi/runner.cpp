@@ -182,7 +182,7 @@ TEST_CASE("the typed functions correct arrays, with lists from the report as opt
   cubekiln::Context& context = test::context();
   Grid<float> atmosphere({4, 11, 100});
   context.make_atmosphere(cubekiln::borrow(centres, {11}), atmosphere,
-                          {"sun-zenith=30", "ground-km=0", "sensor-km=3"});
+                          {"sun-zenith=30", "date=2020-06-21", "ground-km=0", "sensor-km=3"});
   const std::string levels = "vapor-levels=" + context.report("vapor_levels");
 
   Grid<float> radiance({2, 11});

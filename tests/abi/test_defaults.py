@@ -5,7 +5,8 @@ import pytest
 
 CUT = "radiance.hdr OUT --lines 0:0 --samples 0:7"
 TABLE = f"lookup {CUT} --table table.h5"
-BUILT_IN = f"lookup {CUT} --levels 2 --sun-zenith 30 --ground-km 0 --sensor-km 3"
+UNDATED = f"lookup {CUT} --levels 2 --sun-zenith 30 --ground-km 0 --sensor-km 3"
+BUILT_IN = f"{UNDATED} --date 2020-06-21"
 RECOVER = "recover rows.npy gaussian:64x128 OUT --iterations 3"
 CONE = "make-views OUT --scan cone --count 4 --source-to-axis 5 --source-to-detector 9 --pitch 1"
 
@@ -32,11 +33,11 @@ def result(cubekiln, example_scene, tmp_path):
     [
         (TABLE, "aerosol", "0.06", "0.07"),
         (TABLE, "levels", "100", "99"),
-        (TABLE, "radiance-units", "uW/cm2/nm/sr", "W/m2/um/sr"),
+        (f"{TABLE} --allow-implausible", "radiance-units", "uW/cm2/nm/sr", "W/m2/um/sr"),
         (BUILT_IN, "aerosol", "0.06", "0.07"),
         (BUILT_IN, "aerosol-type", "continental", "urban"),
         (BUILT_IN, "ozone", "300", "310"),
-        (BUILT_IN, "co2", "420", "410"),
+        (f"{UNDATED} --obs obs", "co2", "420", "410"),
         (f"{BUILT_IN} --relative-azimuth 40", "view-zenith", "0", "5"),
         ("lookup cube.npy OUT --atmosphere b.npy", "terms", "1,2,3", "0,1,2"),
         (RECOVER, "block", "64", "32"),

@@ -69,8 +69,8 @@ TEST_CASE("the sun's distance follows the date") {
   const float january = atmosphere_for(scene_with({{"date", "2021-01-03"}}))(2, 0, 0);
   const float july = atmosphere_for(scene_with({{"date", "2021-07-05"}}))(2, 0, 0);
   CHECK(january / july == doctest::Approx(std::pow(1.0167 / 0.9833, 2)).epsilon(2e-4));
-  atmosphere_for(scene_with({{"date", ""}}));
-  CHECK(was_told("1 AU"));
+  test::check_refused(CKN_BAD_USAGE, {"--date"},
+                      [] { atmosphere_for(scene_with({{"date", ""}})); });
 }
 
 TEST_CASE("haze is brighter with the sun behind the sensor") {

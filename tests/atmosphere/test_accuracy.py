@@ -18,10 +18,10 @@ def read_bands(path):
 
 @pytest.fixture
 def correct(cubekiln, tmp_path):
-    """Gives the reflectance and the vapor."""
+    """Gives the reflectance and the vapor. The windows that are scored end in opaque bands."""
 
     def run(cube, *words):
-        cubekiln("correct", cube, "out.npy", *words, "--overwrite")
+        cubekiln("correct", cube, "out.npy", *words, "--overwrite", "--keep-bad-bands")
         return np.load(tmp_path / "out.npy"), np.load(tmp_path / "out_state.npy")[..., 0]
 
     return run

@@ -73,17 +73,15 @@ def test_time_and_place_give_the_sun(cubekiln, scene):
         assert report["sun_zenith_deg"] == pytest.approx(50.128, abs=0.02)
 
 
-def test_time_and_place_win_over_obs(cubekiln, scene):
+def test_time_and_place_must_agree_with_obs(cubekiln, scene):
     words = ["make-table", "cube", "a.h5", "--obs", "obs", "--aerosol", 0, "--overwrite"]
     words += ["--date", "2003-10-17", "--time", "19:30:30", "--ground-km", 0.35]
     for where in (["--latitude", 39.7425, "--longitude", -105.1786], ["--loc", "loc"]):
-        report = cubekiln(*words, *where)
-        assert report["sun_zenith_deg"] == pytest.approx(50.128, abs=0.02)
-        assert "obs has 40.0" in str(report["warnings"])
+        cubekiln.refuses(*words, *where, saying=["50.1 degrees", "obs has 40.0"], status=2)
     assert "obs gives its position" in str(cubekiln(*words)["warnings"])
 
 
-def test_heights_that_may_be_in_another_unit_are_remarked_on(cubekiln, scene):
+def test_heights_that_may_be_in_another_unit_are_refused(cubekiln, scene):
     words = [
         "make-table",
         "cube",
@@ -97,15 +95,27 @@ def test_heights_that_may_be_in_another_unit_are_remarked_on(cubekiln, scene):
     ]
     assert "sensor" not in str(cubekiln(*words, "--sensor-km", 800)["warnings"])
     write_image(scene / "km", np.tile([5.7, 0, 0, 180, 40], (50, 9, 1)))
-    report = cubekiln(*words, "--obs", "km")
-    assert "5.7 m above the ground" in str(report["warnings"])
+    cubekiln.refuses(*words, "--obs", "km", saying="5.7 m above the ground")
+    cubekiln.refuses(*words, "--sensor-km", 120, saying="was it in metres", status=2)
+
+
+def test_what_matters_and_is_missing_is_asked_for(cubekiln, scene):
+    words = ["make-table", "cube", "a.h5", "--ground-km", 0, "--aerosol", 0, "--overwrite"]
+    cubekiln.refuses(*words, *ANGLES[:2], "--sensor-km", 3, saying="--date", status=2)
+    oblique = [*words, *ANGLES, "--view-zenith", 12, "--sensor-km"]
+    cubekiln.refuses(*oblique, 600, saying="--relative-azimuth", status=2)
+    assert cubekiln(*oblique, 0.5)["relative_azimuth_deg"] == 90
+
+    write_image(scene / "cube", np.ones((1, 1, 5)), "sensor km = 615\n", BANDS)
+    cubekiln.refuses(*words, *ANGLES, saying="--view-zenith", status=2)
+    assert cubekiln(*words, *ANGLES, "--view-zenith", 0)["sensor_km"] == 615
 
 
 def test_only_envi_outputs_may_be_named_hdr(cubekiln, scene):
     header = (scene / "dem.hdr").read_bytes()
     words = [*ANGLES, "--ground-km", 0, "--sensor-km", 3, "--overwrite"]
     for job in (["make-table", "cube"], ["correct", "cube", "out", "--vapor", 1, "--quicklook"]):
-        cubekiln.refuses(*job, "dem.hdr", *words, saying="ENVI headers", status=2)
+        cubekiln.refuses(*job, "dem.hdr", *words, saying="another format", status=2)
         assert (scene / "dem.hdr").read_bytes() == header
 
 

@@ -78,7 +78,7 @@ class Batch:
         return {
             name: (status.st_ino, status.st_mtime_ns)
             for name, status in found.items()
-            if not name.endswith(".partial")
+            if not name.endswith((".partial", ".cubekiln.lock"))
         }
 
     def clear(self):

@@ -22,9 +22,9 @@ def is_killed(batch, *flags, **disturbance):
     return status != 0
 
 
-def check_recovery(batch, expected, **variables):
+def check_recovery(batch, expected):
     in_place = batch.identities()
-    assert set(batch(**variables)) <= {"done", "skipped"}
+    assert set(batch()) <= {"done", "skipped"}
     assert batch.contents() == expected
     assert batch.identities().items() >= in_place.items()
     assert set(batch.times_done().values()) <= {1}
@@ -56,14 +56,13 @@ def test_a_file_that_appears_after_the_kill_is_safe(batch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("as_nfs", [0, 1])
-def test_a_kill_before_every_step(batch, as_nfs):
+def test_a_kill_before_every_step(batch):
     batch.write(SCENE, *OTHERS)
     expected = batch.rehearse()
     for step in itertools.count(1):
-        if not is_killed(batch, step=step, as_nfs=as_nfs):
+        if not is_killed(batch, step=step):
             break
-        check_recovery(batch, expected, **batch.disturbance(as_nfs=as_nfs))
+        check_recovery(batch, expected)
         batch.clear()
     assert step > 3 * len(expected)
 
@@ -102,12 +101,14 @@ def test_kills_at_seeded_moments(batch):
     batch.clear()
     chance = random.Random(3)
     in_place = {}
-    for kills in range(30):
-        with batch.start(**batch.disturbance(as_nfs=kills % 2)) as worker:
+    kills = 0
+    while kills < 30:
+        with batch.start() as worker:
             if not any(": correct: " in line for line in worker.stderr):
                 break
             time.sleep(chance.uniform(0, 1.5 * job_seconds))
             worker.kill()
+        kills += 1
         assert batch.identities().items() >= in_place.items()
         in_place = batch.identities()
     assert kills > 0

@@ -23,6 +23,19 @@ def test_files_and_memory_give_the_command_lines_result(
         same_rasters(f"{name}_state.dat", "cli_state.dat")
 
 
+def test_an_image_in_memory_keeps_its_calibration(envi, scene, cubekiln, same_rasters, tmp_path):
+    cubekiln("convert", "scene.img", "flaash.img")
+    with (tmp_path / "flaash.hdr").open("a") as header:
+        header.write("data units = W/m2/um/sr\ncalibration scale factor = 0.1\n")
+    cubekiln("correct", "flaash.img", "cli.dat", "--table=table.h5")
+    envi("""
+        envi_open_file, 'flaash.img', r_fid=fid
+        in_memory = mock_classic_open(mock_classic_raster(fid), '[Memory1]')
+        ckn_classic_correct, fid=in_memory, out_name='memory.dat', table='table.h5'
+        """)
+    same_rasters("memory.dat", "cli.dat")
+
+
 def test_the_menu_item(envi, scene, cubekiln, same_rasters, tmp_path):
     cubekiln("correct", "scene.img", "cli.dat", "--table=table.h5")
     events = envi("""

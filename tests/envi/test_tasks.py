@@ -263,8 +263,8 @@ def test_the_toolbox(envi, scene):
         ckn_envi_toolbox_correct
         e->enter, input_raster=raster, table_uri='missing.h5'
         ckn_envi_toolbox_lookup
-        e->enter, input_raster=raster, table_uri='table.h5', levels=2, options='bands=0:9', $
-          aerosol='4'
+        e->enter, input_raster=raster, table_uri='table.h5', levels=2, $
+          options=['bands=0:9', 'scale=100', 'allow-implausible=on']
         ckn_envi_toolbox_lookup
         e->enter, input_raster=raster, element='disc:2'
         e->cancel_at, 'Filtering'
@@ -276,7 +276,11 @@ def test_the_toolbox(envi, scene):
     ]
     shown = [event for event in events if event.split()[0] in ("data", "layer", "error")]
     assert shown[:2] == ["data corrected.dat", "layer corrected.dat"]
-    assert len(shown) == 6 and "missing.h5" in shown[2] and "but warns: aerosol" in shown[5]
+    assert (
+        len(shown) == 6
+        and "missing.h5" in shown[2]
+        and "but warns: reflectance would be" in shown[5]
+    )
 
 
 @pytest.mark.slow

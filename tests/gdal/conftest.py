@@ -33,6 +33,7 @@ class Scene:
         ground[abs(sample - 100) < 10] = 0.005
         ground[70:73, 200:] = np.nan
         extra = f"{MAP_INFO}fwhm = {listed([30] * NM.size)}\nbbl = {listed(1 * (NM > 430))}\n"
+        extra += "acquisition time = 2020-04-04T19:00:00Z\n"
         write_envi(folder / "ground.img", ground, "<f4", extra=extra, wavelengths=list(NM))
         np.save(folder / "vapor.npy", (0.8 + line / 80).astype("f4"))
         obs = np.stack(np.broadcast_arrays(5000, 90, sample / 20, 150, 30 + line / 10), -1)

@@ -1,6 +1,7 @@
 """The driver through GDAL's Python bindings, against `cubekiln correct`."""
 
 import json
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -111,14 +112,16 @@ def test_warnings_come_through_gdal_once(scene, gdal, messages, tmp_path):
     shutil.copy("radiance.img", tmp_path)
     header = (scene.folder / "radiance.hdr").read_text()
     (tmp_path / "radiance.hdr").write_text(header.replace("wavelength units", "note"))
-    dataset = gdal.Open(f"CUBEKILN:{tmp_path}/radiance.hdr?table=table.h5&scale=100")
+    dataset = gdal.Open(
+        f"CUBEKILN:{tmp_path}/radiance.hdr?table=table.h5&scale=100&allow-implausible=on"
+    )
     dataset.ReadAsArray()
     warnings = [text for level, text in messages if level == gdal.CE_Warning]
     assert sum("state no unit" in text for text in warnings) == 1
-    assert sum("implausible" in text for text in warnings) == 1
+    assert sum("implausibly" in text for text in warnings) == 1
 
 
-def test_a_damaged_strip_fails_alone(scene, gdal, tmp_path):
+def test_a_radiance_that_changes_is_not_read_on(scene, gdal, tmp_path):
     shutil.copy("radiance.hdr", tmp_path)
     shutil.copy("radiance.img", tmp_path)
     dataset = gdal.Open(NAME.replace("radiance", f"{tmp_path}/radiance"))
@@ -127,16 +130,18 @@ def test_a_damaged_strip_fails_alone(scene, gdal, tmp_path):
         file.truncate(140 * 250 * 67 * 4)
     with pytest.raises(RuntimeError, match=r"cubekiln: .*radiance\.img"):
         dataset.ReadRaster(0, 149, 1, 1)
-    expected = gdal.Open(str(scene.corrected()))
-    assert dataset.ReadRaster(0, 80, 9, 9) == expected.ReadRaster(0, 80, 9, 9)
+    with pytest.raises(RuntimeError, match="changed while it was read"):
+        dataset.ReadRaster(0, 80, 9, 9)
 
 
 def test_ordinary_files_are_left_alone(scene, gdal):
     for path in ("radiance.img", "radiance.hdr", "table.h5", str(scene.corrected())):
-        assert gdal.IdentifyDriverEx(path, allowed_drivers=["CUBEKILN"]) is None
+        assert gdal.IdentifyDriverEx(path, allowed_drivers=["CUBEKILN", "MEM"]) is None
     assert gdal.Open("radiance.img").GetDriver().ShortName == "ENVI"
     # GDAL deletes a dataset's files to replace it, and the radiance is not ours to delete.
-    assert gdal.Open(NAME).GetFileList() is None
+    with pytest.raises(RuntimeError, match="no files of its own"):
+        gdal.GetDriverByName("CUBEKILN").Delete(NAME)
+    assert all(map(os.path.exists, gdal.Open(NAME).GetFileList()))
 
 
 def test_one_dataset_may_be_an_input_of_another(scene, gdal):
@@ -162,7 +167,7 @@ def test_radiance_in_gdals_memory_without_a_map(scene, gdal):
     copy = gdal.GetDriverByName("GTiff").Create("/vsimem/a.tif", 250, 150, 67, gdal.GDT_Float32)
     copy.WriteRaster(0, 0, 250, 150, radiance.tobytes())
     del copy
-    dataset = gdal.Open(NAME.replace("radiance.hdr", "/vsimem/a.tif"))
+    dataset = gdal.Open(NAME.replace("radiance.hdr", "/vsimem/a.tif") + "&bad-bands=0")
     assert dataset.GetGeoTransform(can_return_null=True) is None and dataset.GetProjection() == ""
     assert dataset.GetRasterBand(2).GetMetadataItem("wavelength") == "450"  # the table's
     expected = gdal.Open(str(scene.corrected()))

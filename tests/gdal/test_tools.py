@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from conftest import BUILD
+from support.cubes import RPC
 
 NAME = "CUBEKILN:radiance.hdr?table=table.h5&device=cpu"
 
@@ -64,7 +65,7 @@ def test_a_vrt_that_is_its_own_radiance_is_refused(scene, tool, gdal, tmp_path):
     gdal.Translate(str(path), "radiance.img")
     name = f"CUBEKILN:{path}?table=table.h5"
     path.write_text(path.read_text().replace(str(scene.folder / "radiance.img"), name))
-    assert "its own inputs" in tool("gdal_translate", name, tmp_path / "out.tif", status=1).stderr
+    assert "recursively" in tool("gdal_translate", name, tmp_path / "out.tif", status=1).stderr
 
 
 def test_python_finds_the_driver_and_exits_with_datasets_open(scene, tool, gdal, tmp_path):
@@ -84,6 +85,7 @@ def test_the_example_tool(scene, tool, gdal, tmp_path, assert_same_pixels):
     gdal.Translate(str(tmp_path / "radiance.vrt"), "radiance.img")
     for radiance in ("radiance.img", tmp_path / "radiance.vrt"):
         words = [radiance, tmp_path / "out.tif", "table=table.h5", "device=cpu", "overwrite=on"]
+        words.append("bad-bands=0")  # a VRT lacks the header's list
         progress, summary = tool(example, *words).stdout.splitlines()
         assert progress.startswith("0...10...20") and progress.endswith("100 - done.")
         assert summary.startswith("37500 pixels, vapor")
@@ -94,3 +96,55 @@ def test_the_example_tool(scene, tool, gdal, tmp_path, assert_same_pixels):
     assert "absent.img" in tool(example, "absent.img", tmp_path / "no.tif", status=1).stderr
     assert "usage" in tool(example, status=2).stderr
     assert not (tmp_path / "no.tif").exists()
+
+
+def test_a_plain_name_is_corrected_and_cannot_be_replaced(
+    scene, tool, tmp_path, assert_same_pixels
+):
+    words = ["gdal_translate", "-if", "CUBEKILN", "-oo", "TABLE=table.h5", "-oo", "DEVICE=cpu"]
+    for name in ("out.tif", "out.vrt"):
+        assert tool(*words, "radiance.img", tmp_path / name).stderr == ""
+        tool("gdal_translate", name, "copy.tif", cwd=tmp_path)
+        assert_same_pixels(tmp_path / "copy.tif", scene.corrected())
+    before = (scene.folder / "radiance.img").read_bytes()
+    tool(*words, "-of", "ENVI", "radiance.img", "radiance.img", status=1)
+    assert (scene.folder / "radiance.img").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "words", [[NAME], ["-if", "CUBEKILN", "-oo", "TABLE=table.h5", "radiance.img"]]
+)
+def test_no_job_replaces_a_file_behind_the_driver(scene, tool, tmp_path, words):
+    files = json.loads(tool("gdalinfo", "-json", *words).stdout)["files"]
+    assert {name.rpartition("/")[2] for name in files} == {
+        "radiance.img",
+        "radiance.hdr",
+        "table.h5",
+    }
+    tool("gdal_translate", *words, tmp_path / "a.vrt")
+    for source in (NAME, tmp_path / "a.vrt"):
+        for victim in ("radiance.img", "table.h5"):
+            done = tool(scene.cubekiln.path, "convert", source, victim, "--overwrite", status=1)
+            assert "write over the input" in done.stderr
+
+    (tmp_path / "jobs.txt").write_text("convert a.vrt b.npy --lines 0\n")
+    assert "1 done" in tool(scene.cubekiln.path, "batch", tmp_path / "jobs.txt").stderr
+    assert "1 done" not in tool(scene.cubekiln.path, "batch", tmp_path / "jobs.txt").stderr
+    (scene.folder / "radiance.img").touch()
+    assert "1 done" in tool(scene.cubekiln.path, "batch", tmp_path / "jobs.txt").stderr
+
+
+def test_rpcs_and_control_points_pass_through(scene, tool, gdal, tmp_path):
+    points = [gdal.GCP(-117, 36, 5, 0, 0), gdal.GCP(-116.9, 36, 6, 250, 0)]
+    source = gdal.Translate(
+        str(tmp_path / "r.tif"), "radiance.img", GCPs=points, outputSRS="EPSG:4326"
+    )
+    source.SetMetadata({key: str(value) for key, value in RPC.items()}, "RPC")
+    del source
+    found = gdal.Open(f"CUBEKILN:{tmp_path}/r.tif?table=table.h5")
+    assert [(it.GCPX, it.GCPZ, it.GCPPixel) for it in found.GetGCPs()] == [
+        (-117, 5, 0),
+        (-116.9, 6, 250),
+    ]
+    assert found.GetGCPSpatialRef().IsGeographic()
+    assert found.GetMetadata("RPC")["SAMP_NUM_COEFF"].split()[:2] == ["0.02", "1"]

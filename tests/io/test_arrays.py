@@ -54,9 +54,23 @@ def test_every_missing_value_is_no_data(files, netcdf, tmp_path, fill, missing):
     assert_same(files.values(path), with_no_data(V, np.isin(V, [1000, 2011])))
 
 
-def test_attributes_that_are_not_applied_are_pointed_out(files, netcdf, tmp_path):
+@pytest.mark.parametrize("dtype", ["f4", "i2", "u2"])
+def test_values_outside_the_valid_range_are_no_data(files, netcdf, tmp_path, dtype):
+    def values(**attributes):
+        return files.values(write_netcdf(netcdf, tmp_path / "a.nc", V.astype(dtype), **attributes))
+
+    ends = np.array([2000, 9010], dtype)
+    outside = np.clip(V, *ends) != V
+    assert_same(values(valid_range=ends), with_no_data(V, outside))
+    assert_same(values(valid_min=ends[0]), with_no_data(V, ends[0] > V))
+    assert_same(values(valid_max=ends[1]), with_no_data(V, ends[1] < V))
+    assert_same(values(valid_range=ends, scale_factor=0.5), with_no_data(V / 2, outside))
+    if dtype != "f4":
+        assert_same(values(valid_range=ends / 2, scale_factor=0.5), with_no_data(V / 2, outside))
+
+
+def test_a_scale_for_other_bands_is_refused(files, netcdf, tmp_path):
     path, cube = tmp_path / "a.nc", V.astype("f4")
-    assert "valid_range" in files.warnings(write_netcdf(netcdf, path, cube, valid_range=[0, 9]))
     files.refuses(write_netcdf(netcdf, path, cube, scale_factor=[1, 2]), "scale_factor: got 2")
 
 

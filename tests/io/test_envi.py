@@ -194,11 +194,46 @@ def test_compressed_and_virtual_paths(files, tmp_path):
     assert not list(tmp_path.glob("*.properties"))
 
 
-def test_a_key_inside_brackets_is_pointed_out(cubekiln, tmp_path):
+def test_a_key_inside_brackets_is_refused(cubekiln, tmp_path):
     path = edited(tmp_path, first("sensor type = [x\nheader offset = 8\nfoo = y]"))
     header = tmp_path / f"{path.stem}.hdr"
     header.write_text(header.read_text().replace("header offset = 0\n", ""))
-    assert "is a bracket missing" in str(cubekiln("info", path)["warnings"])
+    cubekiln.refuses("info", path, saying="stands inside the brackets")
+
+
+def without_byte_order(path, cube, dtype):
+    header = write_envi(path, cube, dtype, wavelengths=None)
+    header.write_text(header.read_text().replace("byte order", "remark"))
+    return header
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("kind", ["i2", "u2", "i4", "f4", "f8"])
+def test_a_missing_byte_order_is_found_from_the_values(files, tmp_path, order, kind):
+    noise = np.random.default_rng(1).normal(0, 30, (20, 30, 12))
+    cube = (np.linspace(900, 5000, 12) + noise).astype(kind)
+    assert_same(files.values(without_byte_order(tmp_path / "a.img", cube, order + kind)), cube)
+
+
+def test_a_byte_order_that_the_values_do_not_show_is_asked_for(files, tmp_path):
+    files.refuses(without_byte_order(tmp_path / "a.img", 0 * V + 700, "<i2"), "byte order = 0")
+    assert_same(files.values(without_byte_order(tmp_path / "b.img", 0 * V, "<i2")), 0 * V)
+
+
+@pytest.mark.parametrize("units", ["", "data units = W m^-2 sr^-1 um^-1\n"])
+def test_a_calibration_scale_factor_is_undone(files, tmp_path, units):
+    header = write_envi(tmp_path / "a.img", extra=f"{units}calibration scale factor = 0.1\n")
+    assert_same(files.values(header), 10 * V)
+    assert files.info(header)["units"] == "W/m2/um/sr"
+
+
+@pytest.mark.parametrize(
+    "unit", ["\ufffdW/cm2/nm/sr", "?W/cm2/nm/sr", "ÂµW/cm2/nm/sr", "W/m³/nm/sr"]
+)
+def test_a_unit_with_an_unknown_character_is_no_other_unit(cubekiln, tmp_path, unit):
+    write_envi(tmp_path / "a.img", extra=f"data units = {unit}\n")
+    assert cubekiln("info", "a.img")["units"] == unit
+    cubekiln.refuses("correct", "a.img", "b.img", saying=[unit, "--radiance-units"])
 
 
 def test_a_rounded_no_data_value_also_stands_for_the_lowest_float(files, tmp_path):

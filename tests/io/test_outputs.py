@@ -145,7 +145,7 @@ def test_no_output_is_an_input(files, cube):
 
 @pytest.mark.parametrize("form", ["/vsizip/{{{0}}}/a.tif", "/vsisubfile/35,{0}"])
 def test_no_output_is_the_file_behind_a_virtual_input(files, cube, form):
-    tiff, packed = cube.with_name("a.tif"), cube.with_name("packed.zip")
+    tiff, packed = cube.with_name("a.tif"), cube.with_name("packed.dat")
     files.convert(cube, tiff)
     with zipfile.ZipFile(packed, "w") as archive:
         archive.write(tiff, "a.tif")  # unpacked, from byte 35
@@ -170,7 +170,7 @@ def test_a_header_without_data_is_not_removed_unasked(files, cube):
         files.convert(cube, cube.with_name("b.img"))
 
 
-def test_georeferencing_is_kept_or_missed_aloud(files, gdal, cube):
+def test_georeferencing_is_kept_or_the_job_refused(files, gdal, cube):
     def placed(**options):
         path = cube.with_name("placed.tif")
         gdal.Translate(str(path), str(cube.with_suffix(".img")), **options)
@@ -183,8 +183,8 @@ def test_georeferencing_is_kept_or_missed_aloud(files, gdal, cube):
     assert system.GetLinearUnits() == pytest.approx(1200 / 3937, rel=1e-9)
 
     turned = placed(outputSRS="+proj=ob_tran +o_proj=longlat +o_lat_p=30 +datum=WGS84")
-    assert "coordinate system" in files.convert(turned, cube.with_name("b.tif"))["warnings"][0]
-    assert "control points" in files.warnings(placed(GCPs=[gdal.GCP(1, 2, 0, 3, 4)]))
+    with pytest.raises(RuntimeError, match="cannot hold its coordinate system"):
+        files.convert(turned, cube.with_name("b.tif"))
 
 
 def test_a_neighbour_keeps_its_header(files, cube):
@@ -232,10 +232,33 @@ def test_replacing_needs_overwrite(files, cube, name):
     assert_same(files.values(out), EXPECTED)
 
 
-@pytest.mark.parametrize("name", ["out.txt", "out.nc"])
-def test_a_misleading_extension_is_pointed_out(files, cube, name):
-    assert "binary ENVI" in files.convert(cube, cube.with_name(name))["warnings"][0]
-    assert_same(files.values(cube.with_name(name)), EXPECTED)
+@pytest.mark.parametrize(
+    "name", ["o.txt", "o.nc", "o.ZARR", "o.nii", "o.nii.gz", "o.png", "o.nc.hdr"]
+)
+def test_the_extension_of_another_format_is_refused(cubekiln, cube, name):
+    cubekiln.refuses("convert", cube, name, saying="format", status=2)
+    assert not list(cube.parent.glob("o.*"))
+
+
+def test_titles_are_no_formulas_and_read_back(files, tmp_path):
+    names = ["=1+1", "+A1", "@SUM(A1)", "-A1", "'=x", "plain"]
+    extra = f"band names = {listed(names)}\n"
+    files.convert(
+        write_envi(tmp_path / "a.img", V[..., :6], extra=extra, wavelengths=None),
+        tmp_path / "a.csv",
+    )
+    with (tmp_path / "a.csv").open() as table:
+        assert next(csv.reader(table)) == [f"'{name}" for name in names[:-1]] + ["plain"]
+    assert files.info(tmp_path / "a.csv")["band_names"] == names
+
+
+@pytest.mark.parametrize("name", ["out.img", "out.tif", "out.h5"])
+def test_warnings_are_recorded_and_handed_on(files, tmp_path, name):
+    header = write_envi(tmp_path / "a.img", extra="band names = {one, two}\n")
+    (warning,) = files.convert(header, tmp_path / name)["warnings"]
+    files.convert(tmp_path / name, tmp_path / "next.h5")
+    for path in (name, "next.h5"):
+        assert f"cubekiln_warnings={warning}" in files.info(tmp_path / path)["provenance"]
 
 
 @pytest.mark.parametrize("name", ["out.npy", "out.csv"])
@@ -243,13 +266,6 @@ def test_an_interleave_that_the_format_lacks_is_pointed_out(files, cube, name):
     for interleave, is_lacking in (("bip", False), ("bil", True)):
         report = files.convert(cube, cube.with_name(name), interleave=interleave, overwrite=1)
         assert ("interleave has no effect" in str(report.get("warnings"))) == is_lacking
-
-
-def test_a_stale_sidecar_goes_with_the_old_output(files, cube):
-    sidecar = cube.with_name("out.img.aux.xml")
-    sidecar.write_bytes((SAMPLES / "stale_sidecar.img.aux.xml").read_bytes())
-    files.convert(cube, cube.with_name("out.img"))
-    assert not sidecar.exists()
 
 
 def sparse_cube(path, lines):
@@ -266,6 +282,20 @@ def test_what_will_not_fit_is_refused_with_its_size(files, tmp_path, name):
     with pytest.raises(RuntimeError, match=r"32\.\d TiB and not fit on the disk"):
         files.convert(huge, tmp_path / name)
     assert sorted(os.listdir(tmp_path)) == ["in.hdr", "in.img"]
+
+
+@pytest.mark.parametrize("name", ["out.tif", "out.h5"])
+def test_an_output_of_over_a_gigabyte(cubekiln, files, tmp_path, name):
+    source = sparse_cube(tmp_path / "in.img", 1000)
+    with source.open("r+b") as data:
+        data.seek(-1, os.SEEK_END)
+        data.write(b"\7")
+    cubekiln("convert", source, name)
+    try:
+        assert (tmp_path / name).stat().st_size > 10**9
+        assert files.values(tmp_path / name, lines=999, samples=1023)[0, 0, -2:].tolist() == [0, 7]
+    finally:
+        (tmp_path / name).unlink()
 
 
 def test_a_file_size_limit_leaves_the_old_output(cubekiln, files, cube):

@@ -103,12 +103,13 @@ def test_an_alpha_band_marks_no_data_and_is_no_band(files, gdal, tmp_path):
     assert "band 13 is marked as alpha" in files.warnings(tmp_path / "b.tif")
 
 
-def test_a_mask_for_one_band_is_not_ignored_silently(files, gdal, tmp_path):
+def test_a_mask_for_one_band_masks_that_band(files, gdal, tmp_path):
     path = write_raster(gdal, tmp_path / "a.tif")
     dataset = gdal.Open(str(path), gdal.GA_Update)
     dataset.GetRasterBand(1).CreateMaskBand(0)
+    dataset.GetRasterBand(1).GetMaskBand().WriteArray(255 * (V[..., 0] != V[2, 3, 0]))
     del dataset
-    assert "masks of their own" in files.warnings(path)
+    assert_same(files.values(path), with_no_data(V, (2, 3, 0)))
 
 
 def test_a_tiff_leaves_a_neighbours_header_alone(files, gdal, tmp_path):
@@ -152,10 +153,7 @@ def test_a_pcidsk_file_needs_all_its_bytes(files, gdal, tmp_path, layout):
     assert not files.warnings(path)
     assert_same(files.values(path), LARGE)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 5])
-    if layout == "TILED":
-        assert "may be cut short" in files.warnings(path)
-    else:
-        files.refuses(path, "cut short")
+    files.refuses(path, "cut short")
 
 
 def test_wavelengths_in_two_units_are_not_taken_for_one(files, gdal, tmp_path):

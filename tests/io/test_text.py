@@ -176,3 +176,27 @@ def test_an_ambiguous_comma_is_refused(files, tmp_path):
 def test_units_in_titles_that_blanks_part(cubekiln, tmp_path, unit):
     path = saved(tmp_path, f"# wavelength (nm)  radiance {unit}\n500 1.5\n600 2.5\n")
     assert cubekiln("info", path)["units"] == "W/m2/um/sr"
+
+
+@pytest.mark.parametrize(
+    ("titles", "spectra"),
+    [
+        ("wavelength_nm,lawn,road,roof", [1, 2, 3]),
+        ("nm,lawn,road,roof", [1, 2, 3]),
+        ("", [1, 2, 3]),
+        ("wavelength,fwhm,lawn,road", [2, 3]),
+        ("wavelength,lawn,lawn std,road", [1, 3]),
+        ("wavelength,radiance 1,reflectance,radiance 2", [1, 3]),
+    ],
+)
+def test_every_column_of_values_is_a_spectrum(files, tmp_path, titles, spectra):
+    table = np.array([[450, 5, 6, 7], [550, 8, 9.5, 10]])
+    np.savetxt(tmp_path / "a.csv", table, delimiter=",", header=titles, comments="")
+    assert_same(files.values(tmp_path / "a.csv"), table.T[None, spectra])
+
+
+def test_spectra_keep_their_names_and_need_one_unit(files, tmp_path):
+    text = "wavelength_nm,lawn (W/m2/um/sr),road (W/m2/um/sr)\n450,1,2\n550,3,4\n"
+    files.convert(saved(tmp_path, text), tmp_path / "b.csv")
+    assert (tmp_path / "b.csv").read_text() == text
+    files.refuses(saved(tmp_path, text.replace("road (W", "road (mW")), "expected one unit")

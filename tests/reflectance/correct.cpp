@@ -51,8 +51,8 @@ TEST_CASE("the fit recovers vapor between the nodes, and reflectance, in every i
     for (const char* method : {"vapor-method=three-phase", "vapor-method=band-ratio"}) {
       INFO(order->option, " ", std::string(method));
       const ToyScene scene(sky, *order, 131, 5);
-      const auto [reflectance, state] =
-          correct(sky.with({"radiance", scene.radiance}), {order->option, method});
+      const auto [reflectance, state] = correct(sky.with({"radiance", scene.radiance}),
+                                                {order->option, method, "keep-bad-bands"});
       CHECK(reflectance.shape == scene.radiance.shape);
       CHECK(state.shape == cubekiln::Shape{131, 5, 4});
       CHECK(largest_difference(state.values, scene.vapor.values) < 1e-3);
@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(SmallScene, "an array of wavelengths in micrometres is pointed
 
 TEST_CASE_FIXTURE(SmallScene, "fixed vapor and a vapor map are used as given") {
   set_pixel(0, 0.3, 1.37);
-  const Corrected fixed = run({"vapor=1.37"});
+  const Corrected fixed = run({"vapor=1.37", "keep-bad-bands"});
   for (int band = 0; band < sky.bands(); ++band)
     CHECK(fixed.reflectance(0, band) == doctest::Approx(0.3).epsilon(1e-5));
   CHECK(fixed.state(7, 0, vapor) == 1.37F);
@@ -138,7 +138,7 @@ TEST_CASE_FIXTURE(SmallScene,
   }
   scene.radiance(6, 73) = std::nanf("");
   scene.radiance(7, 98) = -0.01F;  // noise in an opaque band
-  const auto [reflectance, state] = run({"no-data=-9999", "saturation=100"});
+  const auto [reflectance, state] = run({"no-data=-9999", "saturation=100", "keep-bad-bands"});
   const std::vector<float> expected_flags{2, 4, 16, 2, 1, 8, 1, 0};
   for (int sample = 0; sample < 8; ++sample) {
     CAPTURE(sample);
@@ -187,8 +187,9 @@ TEST_CASE("the result does not depend on slabs, threads or where the arrays are"
 TEST_CASE_FIXTURE(SmallScene, "int16 output is rounded, saturates, and marks no-data") {
   scene.radiance(0, 0) = std::nanf("");
   scene.radiance(1, 40) = 1000;
-  const Grid<float> exact = run().reflectance;
-  const Grid<float> scaled = run({"output-type=int16"}).reflectance;
+  CHECK(run({"output-type=int16"}).reflectance(5, 98) == -9999);
+  const Grid<float> exact = run({"keep-bad-bands"}).reflectance;
+  const Grid<float> scaled = run({"output-type=int16", "keep-bad-bands"}).reflectance;
   CHECK(scaled(0, 0) == -9999);
   CHECK(scaled(1, 40) == 32767);
   for (int band = 0; band < sky.bands(); ++band)
@@ -196,7 +197,7 @@ TEST_CASE_FIXTURE(SmallScene, "int16 output is rounded, saturates, and marks no-
 }
 
 TEST_CASE_FIXTURE(SmallScene,
-                  "radiance in the wrong unit is noticed, and the right unit mends it") {
+                  "radiance in the wrong unit is refused, and the right unit mends it") {
   const Grid<float> expected = run().reflectance;
   CHECK(test::context().report("warnings").empty());
   const Grid<float> original = scene.radiance;
@@ -204,11 +205,36 @@ TEST_CASE_FIXTURE(SmallScene,
        {std::pair<float, std::string>{10, "W/m2/um/sr"}, {0.01F, "W/m2/nm/sr"}}) {
     for (std::size_t i = 0; i < original.values.size(); ++i)
       scene.radiance(i) = original(i) * factor;
-    run();
-    CHECK(test::context().report("warnings").find("--radiance-units " + unit) != std::string::npos);
+    const std::string cure = "--radiance-units " + unit;
+    test::check_refused(CKN_BAD_DATA, {cure.c_str()}, [&] { run(); });
+    run({"allow-implausible"});
+    CHECK(test::context().report("warnings").find(cure) != std::string::npos);
     CHECK(largest_difference(run({"radiance-units=" + unit}).reflectance.values, expected.values) <
           1e-3);
     CHECK(test::context().report("warnings").empty());
+  }
+}
+
+TEST_CASE("a pixel with one value in every band is no-data, and spoils no other") {
+  const ToySky sky;
+  for (const test::CubeOrder* order : {&test::bil, &test::bip, &test::bsq}) {
+    ToyScene scene(sky, *order, 150, 3);
+    const Corrected clean = correct(sky.with({"radiance", scene.radiance}), {order->option});
+    const std::array fills{0.0F, -9999.0F, -1.0F, 65535.0F};
+    for (int sample = 0; sample < 4; ++sample) {
+      for (int band = 0; band < sky.bands(); ++band)
+        order->at(scene.radiance, sample, 1, band) = fills[sample];
+    }
+    order->at(scene.radiance, 0, 1, 3) = std::nanf("");
+    auto [reflectance, state] = correct(sky.with({"radiance", scene.radiance}), {order->option});
+    CHECK(reported("no_data_pixels") == 4);
+    Grid<float> expected = clean.reflectance;
+    for (int sample = 0; sample < 4; ++sample) {
+      CHECK(state(sample, 1, flags) == 1);
+      for (int band = 0; band < sky.bands(); ++band)
+        order->at(expected, sample, 1, band) = std::nanf("");
+    }
+    CHECK(largest_difference(reflectance.values, expected.values) == 0);
   }
 }
 

@@ -63,7 +63,7 @@ def test_modtran_files_give_that_table(cubekiln, modtran, tmp_path):
         for name in set(kept) - {"provenance"}:
             np.testing.assert_array_equal(made[name][:], kept[name][:])
     assert cubekiln("load-table", modtran, "b.npy")["aerosol"] == 0.1
-    assert "using 0.3" in cubekiln("load-table", modtran, "c.npy", "--aerosol", 0.5)["warnings"][0]
+    cubekiln.refuses("load-table", modtran, "c.npy", "--aerosol", 0.5, saying="0.1 to 0.3")
 
 
 def test_damaged_tables_are_refused(cubekiln, modtran, tmp_path):
@@ -104,6 +104,7 @@ def test_lookup_streams_a_window_within_its_memory(
         "table.h5",
         "--levels",
         8,
+        "--keep-bad-bands",
         *window,
         "--device",
         device,
@@ -134,7 +135,7 @@ def test_bands_must_match_the_table(cubekiln, radiance, tmp_path):
 def test_a_band_without_gain_is_bad_at_every_level(cubekiln, radiance, tmp_path):
     with h5py.File(tmp_path / "table.h5", "r+") as table:
         table["gain"][0, 5, 7] = 0
-    cubekiln("lookup", "scene.img", "out.npy", "--table", "table.h5", "--lines", "0:0")
+    cubekiln("lookup", "scene.img", "out.npy", "--table=table.h5", "--lines=0", "--keep-bad-bands")
     assert np.isnan(np.load(tmp_path / "out.npy")).all(axis=(0, 1, 3)).nonzero()[0].tolist() == [7]
     assert 7 in cubekiln("correct", "scene.img", "out.img", "--table", "table.h5")["bad_bands"]
 
@@ -222,12 +223,5 @@ def test_vapor_is_found_without_a_dead_band(cubekiln, radiance, tmp_path, device
     write_cube(tmp_path / "dead.img", radiance, SKY.wavelengths, "data ignore value = -9999")
     whole = cubekiln("correct", "scene.img", "a.npy", "--table", "table.h5", "--device", device)
     report = cubekiln("correct", "dead.img", "c.npy", "--table", "table.h5", "--device", device)
-    assert f"band {band} is 0 or missing" in report["warnings"][0]
+    assert f"band {band} is dead" in report["warnings"][0]
     assert report["vapor_mean"] == pytest.approx(whole["vapor_mean"], abs=0.01)
-
-
-def test_undeclared_fill_is_pointed_out(cubekiln, radiance, tmp_path):
-    write_cube(tmp_path / "bare.img", radiance, SKY.wavelengths)
-    job = ["correct", "bare.img", "a.npy", "--table", "table.h5", "--vapor", 2, "--overwrite"]
-    assert "-9999 in every band" in cubekiln(*job)["warnings"][0]
-    assert not cubekiln(*job, "--no-data", -9999)["warnings"]

@@ -27,11 +27,10 @@ def scene(cubekiln, tmp_path):
     cubekiln("simulate", "ground.img", "radiance.img", "--table", "t.h5", "--vapor", 1.5)
 
 
-def test_a_table_for_other_widths_draws_a_warning(cubekiln):
+def test_a_table_for_other_widths_is_refused(cubekiln):
     words = ["correct", "radiance.img", "--table", "t.h5"]
     assert cubekiln(*words, "a.npy", "--fwhm", commas([11] * len(NM)))["warnings"] == []
-    report = cubekiln(*words, "b.npy", "--fwhm", commas([30] * len(NM)))
-    assert "its FWHM is 10 nm, and the cube's 30 nm" in report["warnings"][0]
+    cubekiln.refuses(*words, "b.npy", "--fwhm", 30, saying="FWHM is 10 nm, and the cube's 30 nm")
 
 
 def test_one_width_serves_every_band(cubekiln):
@@ -76,15 +75,15 @@ def test_responses_must_be_the_cubes_own(cubekiln, tmp_path):
     assert report["vapor_mean"] == pytest.approx(1.5, abs=0.02)
 
 
-def test_the_units_warning_never_advises_a_scale_that_would_drop_the_gains(cubekiln, tmp_path):
+def test_a_refusal_never_advises_a_scale_that_would_drop_the_gains(cubekiln, tmp_path):
     gains = np.linspace(100, 110, len(NM))
     cubekiln("convert", "radiance.img", "true.npy")
     stored = np.load(tmp_path / "true.npy") * 100 / gains
     extra = f"{WIDTHS}data gain values = {listed(gains)}\n"
     write_envi(tmp_path / "gained.img", stored, "<f4", extra=extra, wavelengths=NM)
-    warning = cubekiln("correct", "gained.img", "out.npy", "--table", "t.h5")["warnings"][0]
-    assert "implausible" in warning
-    assert "--scale" not in warning
+    refusal = cubekiln.attempt("correct", "gained.img", "out.npy", "--table", "t.h5").stderr
+    assert "100 times too large" in refusal
+    assert "--scale" not in refusal
 
 
 def test_simulate_wants_reflectance(cubekiln, tmp_path):
@@ -93,7 +92,7 @@ def test_simulate_wants_reflectance(cubekiln, tmp_path):
         "simulate", "radiance.img", *words, "--vapor", 1, saying="expected reflectance"
     )
     write_cube(tmp_path / "scaled.img", 3000)
-    assert "--scale" in cubekiln("simulate", "scaled.img", *words, "--vapor", 1)["warnings"][0]
+    cubekiln.refuses("simulate", "scaled.img", *words, "--vapor", 1, saying="--scale")
     np.save(tmp_path / "map.npy", np.full((4, 3), np.nan))
     report = cubekiln("simulate", "ground.img", *words, "--vapor-map", "map.npy")
     assert "12 pixels lack a vapor" in report["warnings"][0]

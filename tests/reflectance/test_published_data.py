@@ -68,9 +68,8 @@ def check_against_loop(found, data, terms):
 
 def test_lookup_of_the_real_cube(cubekiln, published_data, device, tmp_path):
     table = published_data / CUBE_TABLE
-    report = cubekiln(
-        "lookup", published_data / CUBE, "out.h5", "--table", table, "--device", device
-    )
+    options = ["--table", table, "--device", device, "--keep-bad-bands"]
+    report = cubekiln("lookup", published_data / CUBE, "out.h5", *options)
     assert report["device"].startswith(device)
     assert report["aerosol"] == 0.06
     assert report["band_offset_nm"] == pytest.approx(-0.42, abs=0.02)
@@ -134,9 +133,8 @@ def test_pasadena_targets(cubekiln, published_data, device, tmp_path):
     errors = []
     for target in TARGETS:
         radiance = folder / f"radiance/ang20171108t184227_rdn_v2p11_{target}.txt"
-        report = cubekiln(
-            "correct", radiance, f"{target}.npy", "--table", folder / "modtran", "--device", device
-        )
+        options = ["--table", folder / "modtran", "--device", device, "--keep-bad-bands"]
+        report = cubekiln("correct", radiance, f"{target}.npy", *options)
         field = convolved(*np.loadtxt(folder / f"field/{target}.txt").T[:2], centres, widths)
         misfit = (np.load(tmp_path / f"{target}.npy").ravel() - field)[clear_bands(centres)]
         errors.append(np.sqrt(np.mean(misfit**2)))

@@ -12,6 +12,14 @@ V = 1000 * (_band + 1) + 10 * _line + _sample
 
 ORDERS = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}
 ENVI_TYPES = {"u1": 1, "i2": 2, "i4": 3, "f4": 4, "f8": 5, "u2": 12, "u4": 13, "i8": 14, "u8": 15}
+RPC = {
+    **{"LINE_OFF": 2, "SAMP_OFF": 3, "LAT_OFF": 36, "LONG_OFF": -117, "HEIGHT_OFF": 500},
+    **{"LINE_SCALE": 2.5, "SAMP_SCALE": 3.5, "LAT_SCALE": 0.01, "LONG_SCALE": 0.02},
+    "HEIGHT_SCALE": 100,
+    "LINE_NUM_COEFF": "0.01 0.1 -1" + " 0" * 17,
+    "SAMP_NUM_COEFF": "0.02 1 0.2" + " 0" * 17,
+    **dict.fromkeys(["LINE_DEN_COEFF", "SAMP_DEN_COEFF"], "1" + " 0" * 19),
+}
 LARGE = np.random.default_rng(1).integers(0, 4000, (150, 130, 40)).astype("i2")
 
 

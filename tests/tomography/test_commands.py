@@ -51,11 +51,11 @@ def test_the_cpu_counts_a_sample_at_the_source_as_the_matrix_does(cubekiln, tmp_
 
 
 @pytest.mark.usefixtures("volume")
-def test_a_volume_that_no_ray_meets_is_pointed_out(cubekiln, device):
+def test_a_volume_that_no_ray_meets_is_refused(cubekiln, device):
     cubekiln("project", "volume.npy", "data.npy", *BINS, *PLACE)
     job = ["osem", "data.npy", "found.npy", *SIZE, "--device", device, "--overwrite", *PLACE[:-1]]
     assert not cubekiln(*job, PLACE[-1])["warnings"]
-    assert "no ray meets it" in cubekiln(*job, "500,0,0")["warnings"][0]
+    cubekiln.refuses(*job, "500,0,0", saying="no ray meets it")
 
 
 def test_osem_reads_other_formats_and_writes_residuals(cubekiln, tmp_path, volume):
@@ -111,7 +111,10 @@ def test_a_dead_mask_may_have_the_no_data_value_0(cubekiln, tmp_path, volume):
 
 
 def test_views_named_txt_are_read_back(cubekiln, tmp_path, volume):
-    assert "binary ENVI" in str(cubekiln("make-views", "other.txt", *SWEEP.split())["warnings"])
+    """Release 1.0 wrote ENVI files under any name."""
+    cubekiln("make-views", "other.img", *SWEEP.split())
+    (tmp_path / "other.img").rename(tmp_path / "other.txt")
+    (tmp_path / "other.hdr").rename(tmp_path / "other.txt.hdr")
     for views in ("views.csv", "other.txt"):
         cubekiln("project", "volume.npy", f"{views}.npy", *BINS, "--views", views)
     assert np.array_equal(np.load(tmp_path / "other.txt.npy"), np.load(tmp_path / "views.csv.npy"))

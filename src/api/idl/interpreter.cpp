@@ -82,6 +82,7 @@ std::vector<Argument> Interpreter::arguments_of(const Call& call) const {
 }
 
 std::unique_ptr<Job> Interpreter::open(const Call& call) const {
+  context_.state->start_report();
   return std::make_unique<Job>(context_.state, call.subject, arguments_of(call), call.options);
 }
 

@@ -1,5 +1,7 @@
 #include "atmosphere/model/data.hpp"
 
+#include <algorithm>
+
 namespace ckn::model {
 
 std::span<const GasTerm> gas_terms() {
@@ -14,6 +16,20 @@ std::span<const SpectralCell> spectral_cells() {
 #include "atmosphere/model/data/spectral_cells.inc"
   };
   return rows;
+}
+
+double solar_irradiance(double nm) {
+  constexpr double half_width = 5;
+  const std::span<const SpectralCell> cells = spectral_cells();
+  const double centre = std::clamp<double>(nm, cells.front().to_nm, cells.back().from_nm);
+  double sum = 0;
+  double width = 0;
+  for (auto cell = std::ranges::lower_bound(cells, centre - half_width, {}, &SpectralCell::to_nm);
+       cell != cells.end() && cell->from_nm < centre + half_width; ++cell) {
+    sum += cell->sun * (cell->to_nm - cell->from_nm);
+    width += cell->to_nm - cell->from_nm;
+  }
+  return sum / width;
 }
 
 std::span<const AerosolSample> aerosol_samples() {

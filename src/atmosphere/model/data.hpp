@@ -51,6 +51,8 @@ struct AerosolSample {
 std::span<const GasTerm> gas_terms();
 std::span<const SpectralCell> spectral_cells();
 
+/// At 1 AU in µW/cm²/nm, averaged over 10 nm. Beyond the cells it is that of their end.
+double solar_irradiance(double nm);
 /// Each type in turn, with the same rising wavelengths.
 std::span<const AerosolSample> aerosol_samples();
 /// Of the scattering angle, rising.

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/fork_guard.hpp"
+
 namespace ckn::model {
 namespace {
 
@@ -35,6 +37,7 @@ std::array<GaussPoint, Streams::gauss_points> gauss_rule() {
 }  // namespace
 
 Streams::Streams(const Angles& angles) {
+  const ForkGuard guard;
   static const auto rule = gauss_rule();
   for (int point = 0; point < gauss_points; ++point) {
     cosines[point] = rule[point].position;

@@ -55,12 +55,6 @@ std::optional<std::string> read_file(const std::string& path) {
   return bytes;
 }
 
-void replace_file(const std::string& path, std::string_view contents) {
-  const std::string draft = path + ".new";
-  write_and_close(open_for_writing(draft, O_TRUNC), path, contents);
-  if (std::rename(draft.c_str(), path.c_str()) != 0) fail_with_errno(path, "put it in place");
-}
-
 void append_line(const std::string& path, std::string line) {
   Descriptor file = open_for_writing(path, O_APPEND);
   struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};

@@ -13,9 +13,6 @@ std::string canonical_path(const std::string& path);
 /// None if there is no such file.
 std::optional<std::string> read_file(const std::string& path);
 
-/// Gives a file new contents in one step. Only one process at a time may do so for a path.
-void replace_file(const std::string& path, std::string_view contents);
-
 /// Adds a line, under a lock where there are locks, since NFS does not append in one step.
 void append_line(const std::string& path, std::string line);
 

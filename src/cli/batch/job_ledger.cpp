@@ -6,6 +6,7 @@
 #include "cli/batch/disk.hpp"
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/modtran_folder.hpp"
 
 namespace ckn::cli {
@@ -25,6 +26,11 @@ bool vouches_for(const std::vector<Stamp>& stamps, const std::string& path) {
 void add_stamp(std::vector<Stamp>& stamps, const std::string& path) {
   const std::optional<Stamp> stamp = Stamp::of(path);
   if (stamp && !lists(stamps, stamp->path)) stamps.push_back(*stamp);
+}
+
+/// Like `canonical_path`, but a link stands for itself.
+std::string name_of_entry(const fs::path& path) {
+  return (canonical_path(path.parent_path()) / path.filename()).lexically_normal();
 }
 
 }  // namespace
@@ -59,27 +65,28 @@ std::vector<std::string> JobLedger::outputs() const {
 
 bool JobLedger::complete_commit() {
   if (saved_.renaming.empty() || saved_.renaming.size() != saved_.outputs.size()) return false;
-  std::vector<std::size_t> owed;
+  Replacement owed;
+  std::vector<std::string> folders;
   for (std::size_t at = 0; at < saved_.outputs.size(); ++at) {
     const Stamp& output = saved_.outputs[at];
+    const std::string path = fs::absolute(output.path);
+    folders.push_back(fs::path(path).parent_path());
     if (output.fits(saved_.renaming[at])) {
-      const bool is_taken = fs::exists(fs::symlink_status(output.path));
+      const bool is_taken = fs::exists(fs::symlink_status(path));
       if (is_taken && !vouches_for(saved_.replaces, output.path)) return false;
-      owed.push_back(at);
+      (lowercase(path).ends_with(".hdr") ? owed.headers : owed.data)
+          .push_back({fs::absolute(saved_.renaming[at]), path});
     } else if (!output.holds()) {
       return false;
     }
   }
-  for (const std::size_t at : owed) {
-    const std::string& path = saved_.outputs[at].path;
-    std::error_code is_new;
-    const fs::perms mode = fs::status(path, is_new).permissions();
-    if (!is_new) fs::permissions(saved_.renaming[at], mode, is_new);
-    fs::rename(saved_.renaming[at], path);
-  }
   for (const Stamp& old : saved_.replaces) {
-    if (!lists(saved_.outputs, old.path) && old.holds()) fs::remove(old.path);
+    if (!lists(saved_.outputs, old.path) && old.holds())
+      owed.superseded.push_back(fs::absolute(old.path));
   }
+  Commit commit;
+  commit.add(folders, [&](Replacement& replacement) { replacement = owed; });
+  commit.run();
   return true;
 }
 
@@ -119,21 +126,22 @@ void JobLedger::will_create(const std::string& partial) {
   saved_.save(receipt_path_);
 }
 
-void JobLedger::has_finished(const std::string& partial, const std::string& path,
-                             const std::vector<std::string>& superseded) {
-  std::optional<Stamp> output = Stamp::of(partial);
-  if (!output) fail_with_errno(partial, "find it");
-  output->path = canonical_path(path);
-  attempt_.outputs.push_back(*output);
-  attempt_.renaming.push_back(canonical_path(partial));
-  add_stamp(attempt_.replaces, canonical_path(path));
-  for (const std::string& sidecar : superseded) {
-    if (!fs::is_symlink(sidecar)) add_stamp(attempt_.replaces, canonical_path(sidecar));
-  }
-}
-
-void JobLedger::will_commit() {
+void JobLedger::will_commit(const Replacement& replacement,
+                            const std::vector<std::string>& set_aside) {
+  const auto add_output = [this](const Replacement::File& file) {
+    std::optional<Stamp> output = Stamp::of(file.partial);
+    if (!output) fail_with_errno(file.partial, "find it");
+    output->path = name_of_entry(file.path);
+    attempt_.outputs.push_back(*output);
+    attempt_.renaming.push_back(name_of_entry(file.partial));
+    add_stamp(attempt_.replaces, output->path);
+  };
+  std::ranges::for_each(replacement.data, add_output);
+  std::ranges::for_each(replacement.headers, add_output);
+  for (const std::string& old : replacement.superseded)
+    add_stamp(attempt_.replaces, name_of_entry(old));
   attempt_.litter = saved_.litter;
+  std::ranges::transform(set_aside, std::back_inserter(attempt_.litter), name_of_entry);
   attempt_.save(receipt_path_);
   saved_ = attempt_;
 }

@@ -26,9 +26,8 @@ class JobLedger final : public Ledger {
   void reads(const std::string& input) override;
   bool may_replace(const std::string& path) override;
   void will_create(const std::string& partial) override;
-  void has_finished(const std::string& partial, const std::string& path,
-                    const std::vector<std::string>& superseded) override;
-  void will_commit() override;
+  void will_commit(const Replacement& replacement,
+                   const std::vector<std::string>& set_aside) override;
 
  private:
   std::string receipt_path_;

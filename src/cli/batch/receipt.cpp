@@ -6,6 +6,7 @@
 
 #include "cli/batch/disk.hpp"
 #include "core/error.hpp"
+#include "io/commit.hpp"
 
 namespace ckn::cli {
 namespace {

@@ -70,33 +70,38 @@ void place_sun(const Moment& moment, Acquisition& known) {
   fill(known.sun_azimuth, sun.azimuth);
 }
 
-/// Fills in the angles that the options have left open.
-void take_angles(const Observation& obs, const GeometryOptions& options, Acquisition& known,
-                 Report& report) {
+/// A sun that was placed by --time must be where the scene's files have it.
+void compare_suns(const GeometryOptions& options, const Acquisition& known,
+                  std::optional<double> stated, std::string_view source) {
   constexpr double tolerated_degrees = 2;
-  const bool is_timed = !options.time.empty() && !options.given.sun_zenith;
-  if (is_timed &&
-      std::abs(known.sun_zenith.value_or(obs.sun_zenith) - obs.sun_zenith) > tolerated_degrees) {
-    report.warn(
-        fmt::format("--time puts the sun {:.1f} degrees from the zenith, which is used, but obs "
-                    "has {:.1f}; is the time in UTC?",
-                    known.sun_zenith.value_or(0), obs.sun_zenith));
+  if (options.time.empty() || options.given.sun_zenith || !known.sun_zenith || !stated ||
+      std::abs(*known.sun_zenith - *stated) <= tolerated_degrees) {
+    return;
   }
+  fail(Status::bad_usage,
+       "--time puts the sun {:.1f} degrees from the zenith, but {} has {:.1f}; the time is UTC and "
+       "longitude is negative to the west. Leave it out, or give --sun-zenith",
+       *known.sun_zenith, source, *stated);
+}
+
+/// Fills in the angles that the options have left open.
+void take_angles(const Observation& obs, Acquisition& known) {
   fill(known.sun_zenith, obs.sun_zenith);
   fill(known.sun_azimuth, obs.sun_azimuth);
   fill(known.view_zenith, obs.view_zenith);
   fill(known.view_azimuth, obs.view_azimuth);
 }
 
-void take_sensor_height(const Observation& obs, Acquisition& known, Report& report) {
+void take_sensor_height(const Observation& obs, const Acquisition& product, Acquisition& known) {
   if (known.sensor_km) return;
   known.sensor_km = known.ground_km.value_or(0) + obs.sensor_above_ground_km;
-  if (obs.sensor_above_ground_km < lowest_flight_km) {
-    report.warn(
-        fmt::format("obs: its path length puts the sensor {:.3g} m above the ground; expected "
-                    "metres, was it in km?",
-                    1000 * obs.sensor_above_ground_km));
-  }
+  const double lowest =
+      product.sensor_km >= lowest_orbit_km ? highest_aircraft_km : lowest_flight_km;
+  if (obs.sensor_above_ground_km >= lowest) return;
+  fail(Status::bad_data,
+       "obs: its path length puts the sensor {:.3g} m above the ground; expected metres, was it in "
+       "km? State its unit, or give --sensor-km",
+       1000 * obs.sensor_above_ground_km);
 }
 
 [[noreturn]] void fail_incomplete(const Acquisition& known) {
@@ -142,7 +147,7 @@ void check_angles(const model::Angles& angles, const GeometryOptions& options, R
   }
 }
 
-void check_heights(const Geometry& geometry, const Acquisition& given, Report& report) {
+void check_heights(const Geometry& geometry, const Acquisition& given) {
   const double ground = geometry.scene.ground_km;
   const double sensor = geometry.scene.sensor_km;
   if (ground < lowest_ground_km || ground > highest_ground_km) {
@@ -156,8 +161,12 @@ void check_heights(const Geometry& geometry, const Acquisition& given, Report& r
          "(which also serves for any higher orbit)",
          sensor, highest_orbit_km);
   }
-  if (given.sensor_km && sensor > highest_aircraft_km && sensor < lowest_orbit_km) {
-    report.warn(fmt::format("sensor-km: {:g} km is taken as space; was it in metres?", sensor));
+  const bool is_top_of_model = sensor >= 99 && sensor <= 100;  // as MODTRAN's users give an orbit
+  if (given.sensor_km && sensor > highest_aircraft_km && sensor < lowest_orbit_km &&
+      !is_top_of_model) {
+    fail(Status::bad_usage,
+         "sensor-km: got {:g}, where nothing flies; was it in metres? Expected km above sea level",
+         sensor);
   }
   const double summit = geometry.terrain ? geometry.terrain->highest_km : ground;
   if (sensor < summit && !geometry.clearance_km) {
@@ -168,16 +177,39 @@ void check_heights(const Geometry& geometry, const Acquisition& given, Report& r
   }
 }
 
-double find_relative_azimuth(const GeometryOptions& options, const Acquisition& known,
-                             Report& report) {
-  if (options.relative_azimuth) return *options.relative_azimuth;
-  if (known.sun_azimuth && known.view_azimuth) return *known.view_azimuth - *known.sun_azimuth;
-  if (known.view_zenith.value_or(0) != 0) {
-    report.warn(
-        "the view's azimuth from the sun is not known, so it is taken as 90 degrees; "
-        "--relative-azimuth gives it");
+/// An unknown azimuth is taken as 90 degrees, if no other would change the blue path reflectance by
+/// much. That change is about 0.1 sin(sun zenith) sin(view zenith) for the whole atmosphere.
+void set_relative_azimuth(const GeometryOptions& options, const Acquisition& known,
+                          model::Scene& scene) {
+  constexpr double scale_height_km = 8;
+  constexpr double negligible = 0.002;
+  std::optional<double> azimuth = options.relative_azimuth;
+  if (known.sun_azimuth && known.view_azimuth)
+    fill(azimuth, *known.view_azimuth - *known.sun_azimuth);
+  scene.angles.relative_azimuth = std::abs(std::remainder(azimuth.value_or(90), 360));
+  const double air_below = -std::expm1((scene.ground_km - scene.sensor_km) / scale_height_km);
+  const double change = 0.1 * air_below * std::sin(scene.angles.sun_zenith * model::degree) *
+                        std::sin(scene.angles.view_zenith * model::degree);
+  if (azimuth || change <= negligible) return;
+  fail(
+      Status::bad_usage,
+      "a view {:.3g} degrees off nadir needs its azimuth from the sun: give --relative-azimuth, or "
+      "--view-azimuth and --sun-azimuth",
+      scene.angles.view_zenith);
+}
+
+void set_sun_distance(const Moment& moment, const std::optional<Observation>& obs,
+                      model::Scene& scene) {
+  if (moment.day) {
+    scene.sun_distance_au = model::sun_distance_au(*moment.day + moment.time_of_day.value_or(0.5));
+    scene.co2_ppm = model::co2_ppm(*moment.day);
+  } else if (obs && obs->sun_distance_au) {
+    scene.sun_distance_au = *obs->sun_distance_au;
+  } else {
+    fail(Status::bad_usage,
+         "the built-in atmosphere needs the date, since the sun's distance changes reflectance by "
+         "up to 7%; give --date YYYY-MM-DD");
   }
-  return 90;
 }
 
 constexpr std::array acquisition_values{&Acquisition::sun_zenith,  &Acquisition::sun_azimuth,
@@ -216,7 +248,10 @@ bool GeometryOptions::any() const {
 
 Geometry find_geometry(Request& request, const GeometryOptions& options,
                        const Acquisition& product) {
-  const Moment moment = find_moment(options, product.time_utc);
+  const bool is_dated_by_obs = product.time_utc.empty() && request.has("obs");
+  const Moment moment =
+      find_moment(options, is_dated_by_obs ? request.input("obs").metadata().acquisition.time_utc
+                                           : product.time_utc);
   Acquisition known = options.given;
   std::optional<Observation> obs;
   if (request.has("obs")) obs = read_observation(request);
@@ -234,7 +269,9 @@ Geometry find_geometry(Request& request, const GeometryOptions& options,
         fmt::format("--time fixes the sun only with a date and a place, so {} gives its position",
                     obs ? "obs" : "the file"));
   }
-  if (obs) take_angles(*obs, options, known, report);
+  compare_suns(options, known, obs ? obs->sun_zenith : product.sun_zenith,
+               obs ? "obs" : "the file");
+  if (obs) take_angles(*obs, known);
 
   Geometry geometry;
   if (!known.ground_km && (request.has("loc") || request.has("elevation"))) {
@@ -242,14 +279,13 @@ Geometry find_geometry(Request& request, const GeometryOptions& options,
     known.ground_km = geometry.terrain->mean_km;
   }
   fill(known.ground_km, product.ground_km);
-  if (obs) take_sensor_height(*obs, known, report);
+  if (obs) take_sensor_height(*obs, product, known);
   for (const auto value : acquisition_values) fill(known.*value, product.*value);
   place_sun(moment, known);
   if (!known.sun_zenith || !known.ground_km || !known.sensor_km) fail_incomplete(known);
 
   model::Scene& scene = geometry.scene;
-  scene.angles = {*known.sun_zenith, std::abs(known.view_zenith.value_or(0)),
-                  std::abs(std::remainder(find_relative_azimuth(options, known, report), 360))};
+  scene.angles = {*known.sun_zenith, std::abs(known.view_zenith.value_or(0))};
   scene.ground_km = *known.ground_km;
   scene.sensor_km = *known.sensor_km;
   if (obs && !options.given.sensor_km && geometry.terrain &&
@@ -261,17 +297,22 @@ Geometry find_geometry(Request& request, const GeometryOptions& options,
         1000 * obs->sensor_above_ground_km));
   }
   check_angles(scene.angles, options, report);
-  check_heights(geometry, options.given, report);
+  check_heights(geometry, options.given);
 
-  if (moment.day) {
-    scene.sun_distance_au = model::sun_distance_au(*moment.day + moment.time_of_day.value_or(0.5));
-    scene.co2_ppm = model::co2_ppm(*moment.day);
-  } else if (obs && obs->sun_distance_au) {
-    scene.sun_distance_au = *obs->sun_distance_au;
-  } else {
-    report.warn("with no --date the sun is taken to be 1 AU away, which errs by up to 3.4%");
+  if (!known.view_zenith && product.sensor_km >= lowest_orbit_km) {
+    fail(Status::bad_usage,
+         "this satellite can point sideways, and its file does not say where it did; give "
+         "--view-zenith (0 for straight down) or --obs");
   }
+  set_relative_azimuth(options, known, scene);
+  set_sun_distance(moment, obs, scene);
   return geometry;
+}
+
+std::optional<double> stated_sun_zenith(Acquisition product) {
+  place_sun(parse_moment(product.time_utc), product);
+  // Some headers hold a sun elevation of 0 for none.
+  return product.sun_zenith.value_or(90) < 90 ? product.sun_zenith : std::nullopt;
 }
 
 }  // namespace ckn

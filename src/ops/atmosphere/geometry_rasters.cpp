@@ -1,11 +1,14 @@
 #include "ops/atmosphere/geometry_rasters.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "atmosphere/model/scene.hpp"
 #include "core/error.hpp"
+#include "core/tiling.hpp"
 #include "core/xyz.hpp"
+#include "ops/atmosphere/map_bands.hpp"
 
 namespace ckn {
 namespace {
@@ -15,19 +18,38 @@ using model::degree;
 /// Angles and positions change slowly along a scene, so this many lines stand for all.
 constexpr Index sampled_lines = 32;
 
-/// Calls `visit` with the bands of each pixel on a few evenly spread lines.
-void visit_sampled_lines(Source& source, const auto& visit) {
-  const Index samples = source.layout().extent(Axis::sample);
+/// Calls `visit` with the bands of each pixel in a part of a source.
+void visit_pixels(Source& source, const Box& part, const auto& visit) {
+  const Layout by_pixel =
+      source.layout().with_type(DType::float32).reordered(axes_of(Interleave::bip));
+  const Index bands = by_pixel.extent(Axis::band);
+  const Tiling pieces = Tiling::of_spectra(by_pixel, part, mib);
+  std::vector<float> values;
+  for (Index number = 0; number < pieces.count(); ++number) {
+    const Layout piece = by_pixel.part(pieces.tile(number));
+    values.resize(piece.count());
+    source.read(pieces.tile(number), Array::dense(values.data(), piece));
+    for (Index at = 0; at < std::ssize(values); at += bands) visit(&values[at]);
+  }
+}
+
+/// The same for a few evenly spread lines, with the `wanted` bands in their quantities' units.
+template <std::size_t Count>
+void visit_sampled_lines(Source& source, const std::array<MapBand, Count>& wanted,
+                         const std::vector<Index>& bands, const auto& visit) {
+  std::array<double, Count> factors{};
+  // One unit of the file cannot be that of all its bands.
+  for (std::size_t at = 0; at < Count; ++at)
+    factors[at] = unit_factor(source.metadata(), bands[at], wanted[at].quantity).value_or(1);
   const Index lines = source.layout().extent(Axis::line);
-  const Index bands = source.layout().extent(Axis::band);
-  std::vector<float> values(bands * samples);
-  const Layout layout(DType::float32,
-                      {{Axis::band, bands}, {Axis::sample, samples}, {Axis::line, 1}});
   const Index count = std::min(lines, sampled_lines);
-  for (Index at = 0; at < count; ++at) {
-    const Index line = (2 * at + 1) * lines / (2 * count);
-    source.read(Box().with(Axis::line, {line, line + 1}), Array::dense(values.data(), layout));
-    for (Index sample = 0; sample < samples; ++sample) visit(&values[sample * bands]);
+  for (Index number = 0; number < count; ++number) {
+    const Index line = (2 * number + 1) * lines / (2 * count);
+    visit_pixels(source, Box().with(Axis::line, {line, line + 1}), [&](const float* pixel) {
+      std::array<double, Count> values{};
+      for (std::size_t at = 0; at < Count; ++at) values[at] = pixel[bands[at]] * factors[at];
+      visit(values, pixel);
+    });
   }
 }
 
@@ -51,52 +73,70 @@ struct Direction {
   Index count = 0;
 };
 
-Source& require_band_count(Request& request, std::string_view name, Index least, Index most,
-                           std::string_view expected) {
-  const Layout& layout = request.input(name).layout();
-  require_xyz(name, layout);
-  const Index bands = layout.extent(Axis::band);
-  if (bands < least || bands > most) {
-    fail(Status::bad_data, "{}: got {} bands, expected {}", name, bands, expected);
-  }
-  return request.physical(name);
+constexpr std::string_view sensor_words = "sensor view observer satellite vza vaa";
+constexpr std::array<MapBand, 5> obs_bands{{
+    {"path length", Quantity::length, "path range"},
+    {"to-sensor azimuth", Quantity::angle, sensor_words, "azi vaa"},
+    {"to-sensor zenith", Quantity::angle, sensor_words, "zen vza"},
+    {"to-sun azimuth", Quantity::angle, "sun solar saa", "azi saa"},
+    {"to-sun zenith", Quantity::angle, "sun solar sza", "zen sza"},
+}};
+constexpr std::array<MapBand, 3> loc_bands{
+    {{"longitude", Quantity::angle, "lon"}, {"latitude", Quantity::angle, "lat"}, elevation_band}};
+
+std::vector<Index> require_bands(Request& request, std::string_view name,
+                                 std::span<const MapBand> wanted, Index most,
+                                 std::string_view expected) {
+  const Source& source = request.input(name);
+  require_xyz(name, source.layout());
+  const Index count = source.layout().extent(Axis::band);
+  const bool has_usual_count = count >= std::ssize(wanted) && count <= most;
+  if (auto found = find_bands(source, wanted, has_usual_count)) return *std::move(found);
+  fail(Status::bad_data, "{}: got {} bands{}, expected {}", name, count,
+       has_usual_count ? " whose names give another order" : "", expected);
 }
 
-Source& open_loc(Request& request) {
-  return require_band_count(request, "loc", 3, 3,
-                            "3: longitude, latitude and elevation in metres; for an EMIT file give "
-                            "--elevation NETCDF:FILE:/location/elev instead");
+std::vector<Index> open_loc(Request& request) {
+  std::vector<Index> bands =
+      require_bands(request, "loc", loc_bands, 3,
+                    "3: longitude, latitude and elevation in metres; for an EMIT file give "
+                    "--elevation NETCDF:FILE:/location/elev instead");
+  request.without_fill("loc", {0, 0});
+  request.physical("loc");
+  return bands;
+}
+
+/// The Earth's distance from the sun is the eleventh band, wherever its name does not say.
+std::optional<Index> distance_band(const Source& obs) {
+  constexpr Index usual = 10;
+  constexpr MapBand distance{"sun distance", Quantity::length, "earth sun", "dist"};
+  if (const auto named = find_bands(obs, {&distance, 1}, false)) return named->front();
+  return obs.layout().extent(Axis::band) > usual ? std::optional(usual) : std::nullopt;
 }
 
 }  // namespace
 
 Observation read_observation(Request& request) {
-  enum Band : std::uint8_t {
-    path,
-    view_azimuth,
-    view_zenith,
-    sun_azimuth,
-    sun_zenith,
-    distance = 10
-  };
-  Source& obs = require_band_count(request, "obs", 5, 13,
-                                   "11, starting with path length in metres, to-sensor azimuth and "
-                                   "zenith, and to-sun azimuth and zenith");
-  const bool has_distance = obs.layout().extent(Axis::band) > distance;
+  const std::vector<Index> bands =
+      require_bands(request, "obs", obs_bands, 13,
+                    "11, starting with path length in metres, to-sensor azimuth and "
+                    "zenith, and to-sun azimuth and zenith");
+  Source& obs = request.physical("obs");
+  const std::optional<Index> distance = distance_band(obs);
   Direction sun;
   Direction view;
   double metres = 0;
   std::optional<double> sun_distance;
-  visit_sampled_lines(obs, [&](const float* pixel) {
-    const bool is_valid =
-        pixel[path] > 0 && pixel[path] < 1e10 && is_within(pixel[view_zenith], -90, 90) &&
-        is_within(pixel[sun_zenith], 0, 180) && is_within(pixel[view_azimuth], -360, 360) &&
-        is_within(pixel[sun_azimuth], -360, 360);
+  visit_sampled_lines(obs, obs_bands, bands, [&](const auto& values, const float* pixel) {
+    const auto [path, view_azimuth, view_zenith, sun_azimuth, sun_zenith] = values;
+    const bool is_valid = path > 0 && path < 1e10 && is_within(view_zenith, -90, 90) &&
+                          is_within(sun_zenith, 0, 180) && is_within(view_azimuth, -360, 360) &&
+                          is_within(sun_azimuth, -360, 360);
     if (!is_valid) return;
-    sun.add(pixel[sun_zenith], pixel[sun_azimuth]);
-    view.add(pixel[view_zenith], pixel[view_azimuth]);
-    metres += pixel[path] * std::cos(pixel[view_zenith] * degree);
-    if (has_distance && is_within(pixel[distance], 0.98, 1.02)) sun_distance = pixel[distance];
+    sun.add(sun_zenith, sun_azimuth);
+    view.add(view_zenith, view_azimuth);
+    metres += path * std::cos(view_zenith * degree);
+    if (distance && is_within(pixel[*distance], 0.98, 1.02)) sun_distance = pixel[*distance];
   });
   if (sun.count == 0) {
     fail(Status::bad_data,
@@ -113,11 +153,13 @@ Observation read_observation(Request& request) {
 
 Location read_location(Request& request) {
   Direction from_centre;
-  visit_sampled_lines(open_loc(request), [&](const float* pixel) {
-    if (is_within(pixel[0], -360, 360) && is_within(pixel[1], -90, 90)) {
-      from_centre.add(90 - pixel[1], pixel[0]);
-    }
-  });
+  const std::vector<Index> bands = open_loc(request);
+  visit_sampled_lines(request.input("loc"), loc_bands, bands,
+                      [&](const auto& values, const float* /*pixel*/) {
+                        const auto [longitude, latitude, height] = values;
+                        if (is_within(longitude, -360, 360) && is_within(latitude, -90, 90))
+                          from_centre.add(90 - latitude, longitude);
+                      });
   if (from_centre.count == 0) {
     fail(Status::bad_data, "loc: found no valid pixel, expected longitude and latitude in degrees");
   }
@@ -127,42 +169,40 @@ Location read_location(Request& request) {
 Terrain read_terrain(Request& request) {
   const std::string_view name = request.has("elevation") ? "elevation" : "loc";
   if (name == "loc") {
-    open_loc(request);
-    request.select(name, Axis::band, {{2}}, name);
+    Metadata& metadata =
+        request.select(name, Axis::band, {{open_loc(request).back()}}, name).metadata();
+    if (!unit_factor(metadata, 0, Quantity::length))
+      metadata.units.clear();  // they are the angles'
   }
-  Source& source = require_band_count(request, name, 1, 1, "1, of metres above sea level");
-
-  const Index samples = source.layout().extent(Axis::sample);
-  const Index lines = source.layout().extent(Axis::line);
-  const Index step = ceil_div(256 * kib, std::max<Index>(samples, 1));
-  std::vector<float> metres;
   Terrain terrain{.input = name, .lowest_km = highest_ground_km, .highest_km = lowest_ground_km};
   Index valid = 0;
   Index strange = 0;
-  for (Index line = 0; line < lines; line += step) {
-    const Box box = Box().with(Axis::line, {line, std::min(line + step, lines)});
-    const Layout part = source.layout().part(box);
-    metres.resize(part.count());
-    source.read(box, Array::dense(metres.data(), part));
-    for (const double height : metres) {
-      const double km = height * 1e-3;
-      if (!is_within(km, lowest_ground_km, highest_ground_km)) {
-        strange += std::isnan(km) ? 0 : 1;
-        continue;
-      }
-      terrain.lowest_km = std::min(terrain.lowest_km, km);
-      terrain.highest_km = std::max(terrain.highest_km, km);
-      terrain.mean_km += km;
-      ++valid;
+  visit_pixels(open_map(request, name, elevation_band), {}, [&](const float* metres) {
+    const double km = *metres * 1e-3;
+    // Fill is 9999, or far higher.
+    if (km > highest_ground_km && km < 30 && *metres != 9999) {
+      fail(Status::bad_data,
+           "{}: got a height of {:g}, expected metres; if it is in feet, its file must state that "
+           "unit",
+           name, *metres);
     }
-  }
+    if (!is_within(km, lowest_ground_km, highest_ground_km)) {
+      strange += std::isnan(km) ? 0 : 1;
+      return;
+    }
+    terrain.lowest_km = std::min(terrain.lowest_km, km);
+    terrain.highest_km = std::max(terrain.highest_km, km);
+    terrain.mean_km += km;
+    ++valid;
+  });
   if (valid == 0) {
     fail(Status::bad_data, "{}: found no height between {} and {}, expected metres above sea level",
          name, 1000 * lowest_ground_km, 1000 * highest_ground_km);
   }
   if (strange > 0) {
-    request.report().warn(fmt::format("{}: {} heights are not between {} and {} metres", name,
-                                      strange, 1000 * lowest_ground_km, 1000 * highest_ground_km));
+    request.report().warn(
+        fmt::format("{}: {} heights are not between {} and {} metres, and count as missing", name,
+                    strange, 1000 * lowest_ground_km, 1000 * highest_ground_km));
   }
   terrain.mean_km /= static_cast<double>(valid);
   return terrain;

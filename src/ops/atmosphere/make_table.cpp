@@ -22,8 +22,7 @@ class MakeTable final : public HostTask {
 
   void end(Request& request, Cuda* /*cuda*/) override {
     const Table table = built_in_.build(request, request.input("cube"), {aerosol_}).tables.front();
-    request.files().write_table(table, request.output_file("table"));
-    report_table(table, request.report());
+    write_table(request, table, "table");
   }
 
  private:
@@ -81,6 +80,7 @@ Operation make_table_operation() {
                                   {{.name = "table",
                                     .role = Role::output,
                                     .form = Form::path,
+                                    .extensions = table_extensions,
                                     .help = "The HDF5 file to write."}}),
       .make_task = [] { return std::make_unique<MakeTable>(); }};
 }

@@ -91,17 +91,25 @@ Table TermSlots::as_table(Request& request, std::vector<double> wavelengths_nm) 
 
 double choose_aerosol(const Table& table, std::optional<double> asked, Report& report) {
   if (table.aerosol.empty()) {
-    if (asked) report.warn("the table has no aerosol axis, so --aerosol has no effect");
+    if (asked)
+      fail(Status::bad_data, "option aerosol: the table has no aerosol axis; leave it out");
     return 0;
   }
   const double used =
       std::clamp(asked.value_or(default_aerosol), table.aerosol.front(), table.aerosol.back());
-  if (asked && used != *asked) {
-    report.warn(fmt::format("aerosol {:g} is outside the table's {:g} to {:g}; using {:g}", *asked,
-                            table.aerosol.front(), table.aerosol.back(), used));
+  // Nodes may have been stored in single precision.
+  if (asked && std::abs(used - *asked) > 1e-6) {
+    fail(Status::bad_data, "option aerosol: got {:g}, which is outside the table's {:g} to {:g}",
+         *asked, table.aerosol.front(), table.aerosol.back());
   }
   report.set("aerosol", used);
   return used;
+}
+
+void write_table(Request& request, Table table, std::string_view output) {
+  record_warnings(request.report().warnings(), table.provenance);
+  request.files().write_table(table, request.output_file(output));
+  report_table(table, request.report());
 }
 
 void report_table(const Table& table, Report& report) {

@@ -13,6 +13,8 @@ namespace ckn {
 inline constexpr double default_aerosol = 0.06;
 inline constexpr double most_aerosol = 5;
 
+inline constexpr std::string_view table_extensions = "h5 hdf5 hdf he5";
+
 /// The option `table-at`, and reading the input `table` with it.
 class TableFile {
  public:
@@ -42,8 +44,12 @@ class TermSlots {
   std::vector<Index> slots_;
 };
 
-/// The thickness to use: the one asked for, or 0.06, held within the table. It is reported.
+/// The thickness to use: the one asked for, which the table must cover, or else the nearest to
+/// 0.06. It is reported.
 double choose_aerosol(const Table& table, std::optional<double> asked, Report& report);
+
+/// Writes a table, with the job's warnings in its provenance, to a `Form::path` output.
+void write_table(Request& request, Table table, std::string_view output);
 
 /// Reports a table's axes and bad bands.
 void report_table(const Table& table, Report& report);

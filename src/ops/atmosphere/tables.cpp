@@ -18,8 +18,7 @@ class ImportTable final : public HostTask {
 
   void end(Request& request, Cuda* /*cuda*/) override {
     const Table table = source_.read(request);
-    request.files().write_table(table, request.output_file("imported"));
-    report_table(table, request.report());
+    write_table(request, table, "imported");
   }
 
  private:
@@ -31,7 +30,7 @@ class LoadTable final : public HostTask {
   void declare(OptionTable& options) override {
     source_.declare(options);
     options.add("aerosol", aerosol_,
-                "Optical thickness at 550 nm, held within the table; by default 0.06.",
+                "Optical thickness at 550 nm, within the table; by default the nearest to 0.06.",
                 {0, most_aerosol});
     levels_.declare(options);
   }
@@ -82,8 +81,7 @@ class SaveTable final : public HostTask {
     if (aerosol_) table.aerosol = {*aerosol_};
     if (!description_.empty()) table.provenance.emplace_back("description", description_);
     table.validate("fwhm");
-    request.files().write_table(table, request.output_file("table"));
-    report_table(table, request.report());
+    write_table(request, table, "table");
   }
 
  private:
@@ -115,6 +113,7 @@ std::vector<Operation> table_operations() {
                     {.name = "imported",
                      .role = Role::output,
                      .form = Form::path,
+                     .extensions = table_extensions,
                      .help = "The table, in HDF5."}},
        .make_task = [] { return std::make_unique<ImportTable>(); }},
       {.name = "load-table",
@@ -134,6 +133,7 @@ std::vector<Operation> table_operations() {
                     {.name = "table",
                      .role = Role::output,
                      .form = Form::path,
+                     .extensions = table_extensions,
                      .help = "The table, in HDF5."}},
        .make_task = [] { return std::make_unique<SaveTable>(); }}};
 }

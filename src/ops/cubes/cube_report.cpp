@@ -47,6 +47,10 @@ void report_cube(const Layout& layout, const Metadata& metadata, Report& report)
     report.set("geotransform", std::vector<double>(transform->begin(), transform->end()));
   }
   report.set("projection", metadata.georeference.projection);
+  if (!metadata.georeference.control_points.empty())
+    report.set("control_points", metadata.georeference.control_point_list());
+  if (const auto& rpc = metadata.georeference.rpc)
+    report.set("rpc", std::vector<double>(rpc->begin(), rpc->end()));
   report.set("description", metadata.description);
   report.set("product", metadata.product);
   if (layout.has(Axis::vapor)) report.set("vapor_levels", metadata.vapor);

@@ -4,6 +4,7 @@
 #include "core/xyz.hpp"
 #include "io/physical.hpp"
 #include "ops/matching/options.hpp"
+#include "ops/same_grid.hpp"
 
 namespace ckn::matching {
 namespace {
@@ -54,6 +55,7 @@ Input::Input(Request& request, std::string_view name, std::string_view mask_name
 }
 
 void Input::open_mask(Request& request, std::optional<Index> band) {
+  require_same_place(request, name_, mask_name_);
   if (band && request.input(mask_name_).layout().extent(Axis::band) > 1) {
     request.select(mask_name_, Axis::band, {{*band}}, "band");
   }

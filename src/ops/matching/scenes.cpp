@@ -103,15 +103,9 @@ std::optional<Alignment> align_scenes(Request& request, Int3 reference_size, boo
   return std::nullopt;
 }
 
-Georeference grid_georeference(Georeference reference, Int3 block, Int3 step) {
-  if (!reference.geotransform) return reference;
-  for (const int axis : {0, 3}) {
-    double* terms = &(*reference.geotransform)[axis];
-    terms[0] += (terms[1] * (block.x - step.x) + terms[2] * (block.y - step.y)) / 2;
-    terms[1] *= step.x;
-    terms[2] *= step.y;
-  }
-  return reference;
+Georeference grid_georeference(const Georeference& reference, Int3 block, Int3 step) {
+  return reference.resampled({(block.x - step.x) / 2.0, (block.y - step.y) / 2.0},
+                             {static_cast<double>(step.x), static_cast<double>(step.y)});
 }
 
 }  // namespace ckn::matching

@@ -19,6 +19,6 @@ struct Alignment {
 std::optional<Alignment> align_scenes(Request& request, Int3 reference_size, bool has_offset);
 
 /// For a raster with a pixel at the centre of each block of a grid.
-Georeference grid_georeference(Georeference reference, Int3 block, Int3 step);
+Georeference grid_georeference(const Georeference& reference, Int3 block, Int3 step);
 
 }  // namespace ckn::matching

@@ -37,20 +37,42 @@ void fill_in_bands(Metadata& cube, const Table& table) {
   if (cube.fwhm_nm.empty()) cube.fwhm_nm = table.fwhm_nm;
 }
 
-void compare_widths(const Metadata& cube, const Table& table, Report& report) {
+std::optional<std::string> mismatch_of_widths(const Metadata& cube, const Table& table) {
   constexpr double tolerated_share = 0.2;
   for (std::size_t band = 0; band < std::min(cube.fwhm_nm.size(), table.fwhm_nm.size()); ++band) {
-    if (std::abs(cube.fwhm_nm[band] / table.fwhm_nm[band] - 1) <= tolerated_share) continue;
-    report.warn(fmt::format(
-        "the table was made for other band widths, so absorption bands will be wrong: at {:.0f} nm "
-        "its FWHM is {:.3g} nm, and the cube's {:.3g} nm",
-        table.wavelengths_nm[band], table.fwhm_nm[band], cube.fwhm_nm[band]));
-    return;
+    if (std::abs(cube.fwhm_nm[band] / table.fwhm_nm[band] - 1) <= tolerated_share ||
+        cube.fwhm_nm[band] == 0 ||
+        std::ranges::binary_search(cube.bad_bands, static_cast<Index>(band))) {
+      continue;
+    }
+    return fmt::format(
+        "table: it was made for other band widths, so absorption bands would be wrong: at {:.0f} "
+        "nm "
+        "its FWHM is {:.3g} nm, and the cube's {:.3g} nm. If the cube's are stale, give --fwhm",
+        table.wavelengths_nm[band], table.fwhm_nm[band], cube.fwhm_nm[band]);
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> mismatch_of_suns(const Metadata& cube, const Table& table) {
+  const std::optional<double> exact = parse_number(table.recorded("sun_zenith_deg"));
+  const std::optional<double> made_for =
+      exact ? exact : parse_number(table.recorded("estimated_sun_zenith_deg"));
+  const std::optional<double> stated = stated_sun_zenith(cube.acquisition);
+  if (!made_for || !stated) return std::nullopt;
+  // An estimate also holds the sun's distance, and the difference between two solar spectra.
+  const double tolerated_share = exact ? 0.03 : 0.08;
+  const double error = std::cos(*stated * model::degree) / std::cos(*made_for * model::degree) - 1;
+  if (std::abs(error) <= tolerated_share) return std::nullopt;
+  return fmt::format(
+      "table: it is for a sun {:.0f} degrees from the zenith, and the cube's is at {:.0f}, so "
+      "reflectance would be off by {:+.0f}%. Make a table for this scene, or choose its sun with "
+      "--table-at",
+      *made_for, *stated, 100 * error);
 }
 
 Table for_bands_of(Request& request, std::string_view cube, const Table& table) {
-  Metadata& metadata = request.input(cube).metadata();
+  const Metadata& metadata = request.input(cube).metadata();
   BandMatch match;
   if (metadata.wavelengths_nm.empty()) {
     match.table_bands = bands_by_position(request, cube, table);
@@ -63,23 +85,22 @@ Table for_bands_of(Request& request, std::string_view cube, const Table& table) 
           "band centres are offset from the table's by up to {:.2f} nm", match.largest_offset_nm));
     }
   }
-  Table matched = with_bands(table, match.table_bands);
-  compare_widths(metadata, matched, request.report());
-  fill_in_bands(metadata, matched);
-  return matched;
+  return with_bands(table, match.table_bands);
 }
 
 }  // namespace
 
 void describe_atmosphere(const Table& table, Metadata& output) {
   for (const auto& [key, text] : table.provenance) {
-    output.provenance.emplace_back(key == "file" ? "table" : "table_" + key, text);
+    if (key == warnings_key) {
+      record_warnings({text}, output.provenance);
+    } else {
+      output.provenance.emplace_back(key == "file" ? "table" : "table_" + key, text);
+    }
   }
   if (!table.aerosol.empty())
     output.provenance.emplace_back("aerosol", fmt::format("{:g}", table.aerosol.front()));
-  std::vector<Index> bad;
-  std::ranges::set_union(output.bad_bands, table.bad_bands(), std::back_inserter(bad));
-  output.bad_bands = std::move(bad);
+  output.add_bad_bands(table.bad_bands());
 }
 
 std::vector<Operand> AtmosphereChoice::operands(bool needs_vapor_levels) {
@@ -96,11 +117,33 @@ std::vector<Operand> AtmosphereChoice::operands(bool needs_vapor_levels) {
 
 void AtmosphereChoice::declare(OptionTable& options) {
   options.add("aerosol", aerosol_,
-              "Optical thickness at 550 nm, held within the table; by default 0.06. Where the "
+              "Optical thickness at 550 nm, within the table; by default 0.06. Where the "
               "input is radiance, auto finds it from dark vegetation.");
+  options.add("allow-implausible", allows_implausible_,
+              "Go on, with a warning, where the result would be impossible or the table does not "
+              "fit the scene.");
   file_.declare(options);
   slots_.declare(options);
   built_in_.declare(options);
+}
+
+void AtmosphereChoice::object(Request& request, const std::string& reason) const {
+  if (!allows_implausible_)
+    fail(Status::bad_data, "{}. To go on anyway, give --allow-implausible", reason);
+  request.report().warn(reason);
+}
+
+Table AtmosphereChoice::read_table_for(Request& request, std::string_view cube,
+                                       bool is_radiance) const {
+  Table table = for_bands_of(request, cube, file_.read(request));
+  table.provenance.emplace_back("file", request.path("table"));
+  Metadata& metadata = request.input(cube).metadata();
+  if (const auto reason = mismatch_of_widths(metadata, table)) object(request, *reason);
+  // A ground can be lit by any sun.
+  if (const auto reason = mismatch_of_suns(metadata, table); reason && is_radiance)
+    object(request, *reason);
+  fill_in_bands(metadata, table);
+  return table;
 }
 
 void AtmosphereChoice::require_one_source(const Request& request) const {
@@ -144,8 +187,8 @@ std::optional<double> AtmosphereChoice::wished_aerosol(
   if (table.aerosol.size() < 2)
     fail(Status::bad_data, "option aerosol: auto needs a table with several aerosol nodes");
   const PixelGrid grid = PixelGrid::of_about(sampled_pixels, request.input(cube).layout());
-  const std::optional<double> found =
-      aerosol_from_dark_vegetation(table, spectra.calibrated(sample_pixels(request, cube, grid)));
+  const std::optional<double> found = aerosol_from_dark_vegetation(
+      table, spectra.spectra_in(sample_pixels(request, cube, grid)).values);
   request.report().set("aerosol_source", found ? "dark vegetation" : "default");
   if (!found) {
     request.report().warn(fmt::format(
@@ -186,8 +229,7 @@ SceneAtmosphere AtmosphereChoice::open_tables(Request& request, std::string_view
     return {.tables = {at_aerosol(slots_.as_table(request, std::move(centres)), 0)}};
   }
   if (request.has("table")) {
-    Table table = for_bands_of(request, cube, file_.read(request));
-    table.provenance.emplace_back("file", request.path("table"));
+    const Table table = read_table_for(request, cube, !spectra.units().empty());
     const std::optional<double> wished =
         wished_aerosol(request, cube, spectra, [&] { return table; });
     return {.tables = {at_aerosol(table, choose_aerosol(table, wished, request.report()))}};

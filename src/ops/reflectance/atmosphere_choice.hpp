@@ -29,8 +29,13 @@ class AtmosphereChoice {
   SceneAtmosphere open_tables(Request& request, std::string_view cube, const SpectraInput& spectra,
                               bool follow_terrain);
 
+  /// Refuses the job for this reason, or only warns if the user allows what is implausible.
+  void object(Request& request, const std::string& reason) const;
+
  private:
   void require_one_source(const Request& request) const;
+  [[nodiscard]] Table read_table_for(Request& request, std::string_view cube,
+                                     bool is_radiance) const;
   /// None for the default. `with_aerosol_nodes` is called only for `aerosol=auto`.
   std::optional<double> wished_aerosol(Request& request, std::string_view cube,
                                        const SpectraInput& spectra,
@@ -40,6 +45,7 @@ class AtmosphereChoice {
   TermSlots slots_;
   BuiltInAtmosphere built_in_;
   std::string aerosol_;
+  bool allows_implausible_ = false;
 };
 
 }  // namespace ckn

@@ -1,14 +1,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "atmosphere/radiance_units.hpp"
 #include "atmosphere/water_phases.hpp"
 #include "core/error.hpp"
-#include "core/median.hpp"
-#include "core/text.hpp"
 #include "ops/kernel_task.hpp"
-#include "ops/reflectance/diagnostics.hpp"
+#include "ops/reflectance/bad_bands.hpp"
 #include "ops/reflectance/fit_window.hpp"
+#include "ops/reflectance/plausibility.hpp"
 #include "ops/reflectance/quicklook.hpp"
 #include "ops/reflectance/reflectance.hpp"
 #include "ops/reflectance/scene_pass.hpp"
@@ -18,32 +16,7 @@ namespace {
 
 using reflectance::Tally;
 
-constexpr Index first_pass_pixels = 1024;
-
 enum class OutputType : std::uint8_t { float32, int16 };
-
-void warn_of_units(const UnitsDoubt& doubt, const SpectraInput& radiance, Report& report) {
-  const std::string_view likely = radiance_unit_with_factor(radiance.unit_factor() * doubt.factor);
-  report.set("likely_radiance_factor", doubt.factor);
-  std::vector<std::string> cures;
-  if (!likely.empty()) cures.push_back(fmt::format("--radiance-units {}", likely));
-  if (const auto scale = radiance.scale())
-    cures.push_back(fmt::format("--scale {:g}", *scale * doubt.factor));
-  report.warn(fmt::format(
-      "reflectance is implausible (typically {:.2g} at its brightest): the radiance seems {:g} "
-      "times too {} for {}; {}",
-      doubt.brightest_reflectance, std::max(doubt.factor, 1 / doubt.factor),
-      doubt.factor < 1 ? "large" : "small", radiance.units(),
-      cures.empty() ? "check the file's gains" : "try " + joined(cures, " or ")));
-}
-
-void warn_of_fill(float fill, const SpectraInput& radiance, Report& report) {
-  const double stored = fill / radiance.unit_factor() / radiance.scale().value_or(1);
-  report.warn(fmt::format(
-      "some pixels hold {:g} in every band, and their reflectance means nothing; if that is fill, "
-      "give its stored value as --no-data",
-      stored));
-}
 
 void report_tally(const Tally& tally, Index pixels, std::string_view aerosol, Report& report) {
   constexpr std::array<std::string_view, reflectance::flag_count> flag_keys{
@@ -96,11 +69,14 @@ class Correct final : public KernelTask<Correct> {
                 {.least = 0});
     options.choice("output-type", output_type_, "float32|int16",
                    "int16 is reflectance x 10000, with no-data -9999.");
+    bad_bands_.declare(options);
     pass_.spectra.declare_units(options);
   }
 
   Plan plan(Request& request) override {
-    const Source& radiance = pass_.spectra.open_radiance(request, "radiance");
+    const Source& radiance =
+        pass_.spectra.open_radiance(request, "radiance", SpectraInput::Fill::in_kernel);
+    bad_bands_.mark(request);
     const Layout& layout = radiance.layout();
     Plan plan = pass_.plan(request);
     if (pass_.is_vapor_given() && !window_nm_.empty())
@@ -113,7 +89,6 @@ class Correct final : public KernelTask<Correct> {
     if (saturation_)
       pass_.search.saturation =
           static_cast<float>(std::min(*saturation_ * pass_.spectra.unit_factor(), 1e38));
-    add_opaque_bands(request);
 
     state_layout_ = Layout(DType::float32, {{Axis::sample, layout.extent(Axis::sample)},
                                             {Axis::line, layout.extent(Axis::line)},
@@ -130,11 +105,33 @@ class Correct final : public KernelTask<Correct> {
     return plan;
   }
 
+  /// Looks at a fixed, sparse grid of pixels, so that what it finds does not depend on the slabs.
+  void survey(Request& request, Plan& plan) override {
+    Report& report = request.report();
+    const PixelGrid grid = PixelGrid::of_about(surveyed_pixels, state_layout_);
+    const OwnedArray sample = sample_pixels(request, "radiance", grid);
+    const SampledSpectra spectra = pass_.spectra.spectra_in(sample);
+    avoid_dead_bands(dead_bands(spectra, pass_.terms_at(request, pass_.search.fallback)),
+                     spectra.bands, report);
+
+    const std::optional<double> vapor = pass_.median_vapor(request, grid, sample);
+    const std::vector<reflectance::Terms> terms =
+        pass_.terms_at(request, vapor.value_or(fallback_.value_or(pass_.search.fallback)));
+    metadata_.add_bad_bands(opaque_bands(metadata_.wavelengths_nm, terms));
+    plan.outputs.front().metadata.bad_bands = metadata_.bad_bands;
+    pass_.blank(bad_bands_.to_blank(metadata_, report));
+
+    if (const auto reason =
+            implausibility_of(spectra, metadata_, pass_.spectra, pass_.table(), terms, report))
+      pass_.object(request, *reason);
+    if (vapor) pass_.check_median_vapor(request, *vapor);
+    if (!pass_.is_vapor_fixed()) choose_fallback(vapor, report);
+  }
+
   void prepare(auto& executor, Request& request) {
-    run_first_pass(request);
     pass_.prepare(executor, request);
     if (request.has("quicklook"))
-      quicklook_.emplace(request, metadata_, pass_.typical_terms(request));
+      quicklook_.emplace(request, metadata_, pass_.terms_at(request, pass_.search.fallback));
   }
 
   void compute(auto& executor, const Slab& slab) {
@@ -182,37 +179,15 @@ class Correct final : public KernelTask<Correct> {
     return std::span(pass_.search.window.bands, pass_.search.window.count);
   }
 
-  /// Fill shows in any one band, and a dead band in any one pixel. Looking at all would take as
-  /// long as a GPU needs for a small scene.
-  [[nodiscard]] bool may_be_faulty(const Array& sample) const {
-    const Index band = window_bands().front();
-    const std::vector<float> image =
-        pass_.spectra.calibrated(sample.slice(Box().with(Axis::band, {band, band + 1})));
-    const std::vector<float> spectrum = pass_.spectra.calibrated(
-        sample.slice(Box().with(Axis::sample, {0, 1}).with(Axis::line, {0, 1})));
-    return std::ranges::any_of(image, [](float value) { return value < 0; }) ||
-           !std::ranges::all_of(window_bands(), [&](Index each) { return spectrum[each] > 0; });
-  }
-
   /// One dead band in the window would cost every pixel its vapor.
-  void avoid_dead_bands(std::span<const float> spectra, Index bands, Report& report) {
-    const std::vector<Index> dead = dead_bands(spectra, bands);
+  void avoid_dead_bands(const std::vector<Index>& dead, Index bands, Report& report) {
+    metadata_.add_bad_bands(dead);
     const auto found = std::ranges::find_first_of(dead, window_bands());
     if (found == dead.end()) return;
-    report.warn(fmt::format(
-        "band {} is 0 or missing in every sampled pixel, so vapor is found without it", *found));
-    Metadata alive{.wavelengths_nm = metadata_.wavelengths_nm, .fwhm_nm = metadata_.fwhm_nm};
-    std::ranges::set_union(declared_bad_bands_, dead, std::back_inserter(alive.bad_bands));
-    pass_.change_window(window_for(alive, bands, report));
-  }
-
-  void add_opaque_bands(Request& request) {
-    std::vector<Index> bad;
-    std::ranges::set_union(metadata_.bad_bands,
-                           opaque_bands(metadata_.wavelengths_nm, pass_.typical_terms(request)),
-                           std::back_inserter(bad));
-    request.report().set("bad_bands", std::vector<double>(bad.begin(), bad.end()));
-    declared_bad_bands_ = std::exchange(metadata_.bad_bands, std::move(bad));
+    if (!pass_.is_vapor_given())
+      report.warn(fmt::format(
+          "band {} is dead in every sampled pixel, so vapor is found without it", *found));
+    pass_.change_window(window_for(metadata_, bands, report));
   }
 
   [[nodiscard]] Metadata state_metadata() const {
@@ -225,45 +200,16 @@ class Correct final : public KernelTask<Correct> {
     return state;
   }
 
-  /// Looks at a fixed, sparse grid of pixels, so that what it finds does not depend on the slabs.
-  void run_first_pass(Request& request) {
-    const PixelGrid grid = PixelGrid::of_about(first_pass_pixels, state_layout_);
-    const OwnedArray sample = sample_pixels(request, "radiance", grid);
-    const auto sample_of = [&](Index band) {
-      return pass_.spectra.calibrated(sample.slice(Box().with(Axis::band, {band, band + 1})));
-    };
-    if (const auto doubt = doubt_units(metadata_, pass_.typical_terms(request), sample_of)) {
-      warn_of_units(*doubt, pass_.spectra, request.report());
-    }
-    if (may_be_faulty(sample)) {
-      const Index bands = sample.extent(Axis::band);
-      const std::vector<float> spectra = pass_.spectra.calibrated(sample);
-      if (const std::optional<float> fill = undeclared_fill(spectra, bands)) {
-        warn_of_fill(*fill, pass_.spectra, request.report());
-      }
-      avoid_dead_bands(spectra, bands, request.report());
-    }
-    if (pass_.is_vapor_fixed()) return;
-    if (!fallback_) fallback_ = median_vapor(pass_.sample_states(request, grid, sample));
-    if (fallback_) {
-      pass_.search.fallback = static_cast<float>(*fallback_);
+  void choose_fallback(std::optional<double> median_vapor, Report& report) {
+    if (const std::optional<double> chosen = fallback_ ? fallback_ : median_vapor) {
+      pass_.search.fallback = static_cast<float>(*chosen);
     } else {
-      request.report().warn(fmt::format(
+      report.warn(fmt::format(
           "no sampled pixel gives a vapor, so those without one get {:.2f} g/cm2, the middle of "
           "the table; choose with --fallback-vapor",
           pass_.search.fallback));
     }
-    request.report().set("fallback_vapor", pass_.search.fallback);
-  }
-
-  static std::optional<double> median_vapor(const std::vector<float>& states) {
-    const std::size_t pixels = states.size() / reflectance::state_bands;
-    std::vector<float> vapor;
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      const auto flags = static_cast<unsigned>(states[states.size() - pixels + pixel]);
-      if ((flags & ~unsigned{reflectance::flag_beyond_table}) == 0) vapor.push_back(states[pixel]);
-    }
-    return median(vapor);
+    report.set("fallback_vapor", pass_.search.fallback);
   }
 
   ScenePass pass_{"radiance"};
@@ -273,8 +219,9 @@ class Correct final : public KernelTask<Correct> {
   std::optional<double> saturation_;
   OutputType output_type_ = OutputType::float32;
 
-  Metadata metadata_;
-  std::vector<Index> declared_bad_bands_;  ///< without the opaque ones
+  BadBands bad_bands_;
+  Metadata metadata_;  ///< of the reflectance
+
   Layout state_layout_;
   std::optional<Quicklook> quicklook_;
 };
@@ -300,6 +247,7 @@ Operation correct_operation() {
         .role = Role::output,
         .form = Form::path,
         .presence = Presence::optional,
+        .extensions = "png",
         .help = "A PNG: true colour before and after, the vapor map and a few spectra."}});
   return {.name = "correct",
           .summary = "Turn radiance into surface reflectance, finding each pixel's water vapor.",

@@ -1,6 +1,8 @@
 #include "kernels/reflectance/lookup.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "atmosphere/levels.hpp"
 #include "core/error.hpp"
@@ -9,7 +11,10 @@
 #include "ops/atmosphere/level_outputs.hpp"
 #include "ops/kernel_task.hpp"
 #include "ops/reflectance/atmosphere_choice.hpp"
+#include "ops/reflectance/bad_bands.hpp"
+#include "ops/reflectance/plausibility.hpp"
 #include "ops/reflectance/reflectance.hpp"
+#include "ops/sampling.hpp"
 
 namespace ckn {
 namespace {
@@ -42,6 +47,18 @@ std::vector<WorkAxis> work_axes(const Layout& out) {
   return work;
 }
 
+/// Halfway through the table's range, in the square root of the vapor.
+std::vector<reflectance::Terms> middle_terms(const Table& table) {
+  const double root = std::midpoint(std::sqrt(table.vapor.front()), std::sqrt(table.vapor.back()));
+  const VaporLevels middle = interpolate_vapor(table, {root * root});
+  std::vector<reflectance::Terms> terms(table.bands());
+  for (Index band = 0; band < table.bands(); ++band) {
+    const float* term = middle.at(band, 0);
+    terms[band] = {term[0], reflectance::usable_gain(term[1]), term[2]};
+  }
+  return terms;
+}
+
 class Lookup final : public KernelTask<Lookup> {
  public:
   void declare(OptionTable& options) override {
@@ -53,16 +70,24 @@ class Lookup final : public KernelTask<Lookup> {
                 {1, most_levels});
     options.add("level-subset", level_subset_, "Compute only these levels, such as 0,50:59.");
     atmosphere_.declare(options);
+    bad_bands_.declare(options);
     radiance_.declare_units(options);
   }
 
   Plan plan(Request& request) override {
-    const Source& stored = radiance_.open_radiance(request, "radiance");
+    // With a bare array B, the lookup is arithmetic on whatever it is given.
+    using Fill = SpectraInput::Fill;
+    const bool is_bare = request.has("atmosphere");
+    if (is_bare && bad_bands_.is_given())
+      fail(Status::bad_usage,
+           "options bad-bands and keep-bad-bands: a lookup with an array B keeps every band");
+    const Source& stored =
+        radiance_.open_radiance(request, "radiance", is_bare ? Fill::nowhere : Fill::on_reading);
+    bad_bands_.mark(request);
     Plan plan;
     Metadata metadata;
-    const Index levels =
-        request.has("atmosphere") ? plan_array(request, plan) : plan_table(request, metadata);
-    if (request.has("atmosphere")) metadata = derived_metadata(stored.metadata());
+    const Index levels = is_bare ? plan_array(request, plan) : plan_table(request, metadata);
+    if (is_bare) metadata = derived_metadata(stored.metadata());
 
     Layout in = levels_of_radiance(request, levels);
     // Every file holds the lookup in one order, whatever the cube's interleave.
@@ -77,6 +102,20 @@ class Lookup final : public KernelTask<Lookup> {
     plan.cost = {.core_seconds = values / 3e9, .gpu_seconds = values / 2e11};
     if (request.is_file("reflectance")) summarise(out, request.report());
     return plan;
+  }
+
+  void survey(Request& request, Plan& plan) override {
+    if (from_table_.terms.empty()) return;
+    const PixelGrid grid = PixelGrid::of_about(surveyed_pixels, request.input("radiance").layout());
+    const SampledSpectra spectra = radiance_.spectra_in(sample_pixels(request, "radiance", grid));
+    const std::vector<reflectance::Terms> terms = middle_terms(table_);
+    Metadata& output = plan.outputs.front().metadata;
+    output.add_bad_bands(dead_bands(spectra, terms));
+    output.add_bad_bands(opaque_bands(output.wavelengths_nm, terms));
+    from_table_.blank(bad_bands_.to_blank(output, request.report()));
+    if (const auto reason =
+            implausibility_of(spectra, output, radiance_, table_, terms, request.report()))
+      atmosphere_.object(request, *reason);
   }
 
   void prepare(auto& executor, Request& /*request*/) {
@@ -120,10 +159,9 @@ class Lookup final : public KernelTask<Lookup> {
   }
 
   Index plan_table(Request& request, Metadata& metadata) {
-    const SceneAtmosphere scene = atmosphere_.open_tables(request, "radiance", radiance_, false);
-    const Table& table = scene.tables.front();
+    table_ = atmosphere_.open_tables(request, "radiance", radiance_, false).tables.front();
     const Index levels = level_count_.value_or(default_levels);
-    std::vector<double> vapor = evenly_spaced(table.vapor.front(), table.vapor.back(), levels);
+    std::vector<double> vapor = evenly_spaced(table_.vapor.front(), table_.vapor.back(), levels);
     if (!level_subset_.indices.empty()) {
       if (const Index last = std::ranges::max(level_subset_.indices); last >= levels) {
         fail(Status::bad_usage, "option level-subset: got index {}, expected 0 to {}", last,
@@ -134,10 +172,10 @@ class Lookup final : public KernelTask<Lookup> {
     request.report().set("vapor_levels", vapor);
     metadata = derived_metadata(request.input("radiance").metadata());
     metadata.vapor = vapor;
-    describe_atmosphere(table, metadata);
-    if (!table.aerosol.empty())
-      aerosol_phrase_ = fmt::format(", aerosol {:g}", table.aerosol.front());
-    from_table_ = interpolate_vapor(table, std::move(vapor));
+    describe_atmosphere(table_, metadata);
+    if (!table_.aerosol.empty())
+      aerosol_phrase_ = fmt::format(", aerosol {:g}", table_.aerosol.front());
+    from_table_ = interpolate_vapor(table_, std::move(vapor));
     return levels;
   }
 
@@ -166,6 +204,8 @@ class Lookup final : public KernelTask<Lookup> {
   SpectraInput radiance_;
 
   std::array<Index, 3> slots_{1, 2, 3};
+  BadBands bad_bands_;
+  Table table_;
   VaporLevels from_table_;
   Buffer placed_terms_;
   std::string aerosol_phrase_;

@@ -2,6 +2,8 @@
 
 #include "atmosphere/levels.hpp"
 #include "core/error.hpp"
+#include "core/median.hpp"
+#include "ops/atmosphere/map_bands.hpp"
 
 namespace ckn {
 namespace {
@@ -17,11 +19,22 @@ View<const float, 2> field_of(const Array* array) {
                           : array->view<const float>(Axis::sample, Axis::line);
 }
 
-Source& open_field(Request& request, std::string_view name) {
-  // A state image from an earlier run has vapor as its first band.
-  if (request.input(name).layout().extent(Axis::band) > 1)
-    request.select(name, Axis::band, {{0}}, name);
-  return request.physical(name);
+/// A state array has no names, but its last band holds flags.
+bool is_nameless_state(Request& request) {
+  const Source& map = request.input("vapor-map");
+  if (map.layout().extent(Axis::band) != reflectance::state_bands ||
+      !map.metadata().band_names.empty() || map.layout().type() != DType::float32) {
+    return false;
+  }
+  const OwnedArray sample =
+      sample_pixels(request, "vapor-map", PixelGrid::of_about(64, map.layout()));
+  for (Index at = reflectance::state_bands - 1; at < sample.layout.count();
+       at += reflectance::state_bands) {
+    const float flags = sample.as<float>()[at];
+    if (flags < 0 || flags >= 1 << reflectance::flag_count || flags != std::floor(flags))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -32,7 +45,8 @@ std::vector<Operand> ScenePass::operands() {
                       .form = Form::image,
                       .presence = Presence::optional,
                       .on_scene_grid = true,
-                      .help = "Each pixel's water vapor in g/cm2; of several bands, the first."});
+                      .help = "Each pixel's water vapor in g/cm2, or in its stated unit; of "
+                              "several bands, the one so named."});
   return operands;
 }
 
@@ -53,12 +67,13 @@ Plan ScenePass::plan(Request& request) {
   choose_levels(request);
 
   Plan plan{.inputs = {{.name = cube_}}};
-  for (const std::string_view field :
-       {std::string_view("vapor-map"), atmosphere_.elevation_input}) {
-    if (!request.has(field)) continue;
-    open_field(request, field);
-    plan.inputs.push_back({.name = field});
+  if (request.has("vapor-map")) {
+    if (is_nameless_state(request)) request.select("vapor-map", Axis::band, {{0}}, "vapor-map");
+    open_map(request, "vapor-map", vapor_band);
+    plan.inputs.push_back({.name = "vapor-map"});
   }
+  if (!atmosphere_.elevation_input.empty())
+    plan.inputs.push_back({.name = atmosphere_.elevation_input});
   const Index samples = layout.extent(Axis::sample);
   const Index lines = layout.extent(Axis::line);
   plan.work = {
@@ -82,6 +97,9 @@ void ScenePass::choose_levels(Request& request) {
   search.wettest_node = static_cast<float>(nodes.back());
   search.driest = static_cast<float>(driest);
   search.wettest = static_cast<float>(wettest);
+  search.fill = spectra.fill_rule();
+  search.lowest_ground_m = lowest_ground_km * metres_a_km;
+  search.highest_ground_m = highest_ground_km * metres_a_km;
   const std::vector<double>& heights = atmosphere_.ground_km;
   if (heights.size() > 1) {
     search.ground_m = {static_cast<float>(heights[0]) * metres_a_km,
@@ -130,10 +148,10 @@ void ScenePass::expand(Request& request) {
   }
 }
 
-std::vector<reflectance::Terms> ScenePass::typical_terms(Request& request) {
+std::vector<reflectance::Terms> ScenePass::terms_at(Request& request, double vapor) {
   expand(request);
   const reflectance::Cell cell(terms_->host_grid(),
-                               {search.root_vapor.node_of(std::sqrt(search.fallback)),
+                               {search.root_vapor.node_of(std::sqrt(static_cast<float>(vapor))),
                                 search.ground_m.held(reflectance::no_data)});
   std::vector<reflectance::Terms> terms(table().bands());
   for (int band = 0; band < std::ssize(terms); ++band) terms[band] = cell.terms<false>(band).value;
@@ -156,8 +174,9 @@ reflectance::Locate ScenePass::locate_job(const Array& in, const Array* vapor_ma
           .tally = tally_.data<reflectance::Tally>()};
 }
 
-std::vector<float> ScenePass::sample_states(Request& request, const PixelGrid& grid,
-                                            const Array& sample) {
+std::optional<double> ScenePass::median_vapor(Request& request, const PixelGrid& grid,
+                                              const Array& sample) {
+  if (fixed_vapor_) return fixed_vapor_;
   expand(request);
   const auto sampled = [&](std::string_view field) {
     return request.has(field) ? sample_pixels(request, field, grid) : OwnedArray{};
@@ -179,7 +198,27 @@ std::vector<float> ScenePass::sample_states(Request& request, const PixelGrid& g
   job.search.window_terms = window_terms_->host_grid();
   job.tally = &unused;
   locate(request.cpu(), job);
-  return states;
+  const Index pixels = grid.samples.count * grid.lines.count;
+  std::vector<float> vapor;
+  for (Index pixel = 0; pixel < pixels; ++pixel) {
+    const auto flags = static_cast<unsigned>(states[layout.count() - pixels + pixel]);
+    if ((flags & ~unsigned{reflectance::flag_beyond_table}) == 0) vapor.push_back(states[pixel]);
+  }
+  return median(std::move(vapor));
+}
+
+void ScenePass::check_median_vapor(Request& request, double vapor) const {
+  constexpr double margin = 1e-3;
+  const bool is_wetter = vapor > search.wettest - margin;
+  const bool is_drier = search.driest > 0 && vapor < search.driest + margin;
+  if (fixed_vapor_ || !(is_wetter || is_drier)) return;
+  object(request,
+         fmt::format(
+             "{} is far {} the table's {:g} to {:g} g/cm2, so absorption bands would be wrong; {}",
+             search.fits ? "the scene's vapor" : "vapor-map: its typical value",
+             is_wetter ? "above" : "below", search.driest_node, search.wettest_node,
+             search.fits ? "use a table that covers it, or check the band centres"
+                         : "if it is in mm or kg/m2, its file must state that unit"));
 }
 
 }  // namespace ckn

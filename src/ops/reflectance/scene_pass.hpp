@@ -38,11 +38,18 @@ class ScenePass {
   [[nodiscard]] bool is_vapor_fixed() const { return fixed_vapor_.has_value(); }
   /// The table for the lowest ground.
   [[nodiscard]] const Table& table() const { return atmosphere_.tables.front(); }
-  /// The terms of each band at the fallback vapor, and at a height near the middle of the ground's.
-  std::vector<reflectance::Terms> typical_terms(Request& request);
+  /// The terms of each band at a vapor, and at a height near the middle of the ground's.
+  std::vector<reflectance::Terms> terms_at(Request& request, double vapor);
 
-  /// The states, as [pixel, state band], of the pixels of a grid, whose radiance is `sample`.
-  std::vector<float> sample_states(Request& request, const PixelGrid& grid, const Array& sample);
+  /// The median vapor of the pixels of a grid, whose spectra are `sample`; none if none gives one.
+  std::optional<double> median_vapor(Request& request, const PixelGrid& grid, const Array& sample);
+  /// Objects to a median that lies at the end of the levels, and so in truth beyond them.
+  void check_median_vapor(Request& request, double vapor) const;
+  void object(Request& request, const std::string& reason) const {
+    choice_.object(request, reason);
+  }
+  /// These bands come out as no-data.
+  void blank(std::vector<Index> bands) { blanked_bands_ = std::move(bands); }
 
   template <class Executor>
   void prepare(Executor& executor, Request& request) {
@@ -51,7 +58,8 @@ class ScenePass {
     const Order window_order = on_gpu ? Order::for_gpu_by_level : Order::for_cpu;
     const Order cube_order = on_gpu && bands_are_fastest_ ? Order::for_gpu_by_band : window_order;
     placed_window_ = place(executor, window_terms_->values(window_order));
-    placed_terms_ = place(executor, terms_->values(cube_order));
+    const auto applied = blanked_bands_.empty() ? terms_ : terms_->blanked(blanked_bands_);
+    placed_terms_ = place(executor, applied->values(cube_order));
     tally_ = place(executor, std::array{reflectance::Tally{}});
     search.window_terms = window_terms_->grid(window_order, placed_window_.data<float>());
     grid_ = terms_->grid(cube_order, placed_terms_.data<float>());
@@ -99,6 +107,7 @@ class ScenePass {
   SceneAtmosphere atmosphere_;
   std::vector<double> levels_;
   bool bands_are_fastest_ = false;
+  std::vector<Index> blanked_bands_;
   std::shared_ptr<const TermTable> terms_;
   std::unique_ptr<TermTable> window_terms_;
   reflectance::TermGrid grid_;

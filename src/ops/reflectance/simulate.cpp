@@ -3,6 +3,7 @@
 #include "atmosphere/radiance_units.hpp"
 #include "core/error.hpp"
 #include "core/median.hpp"
+#include "core/text.hpp"
 #include "kernels/reflectance/noise.hpp"
 #include "ops/kernel_task.hpp"
 #include "ops/reflectance/fit_window.hpp"
@@ -52,16 +53,11 @@ Index first_of(const IndexList& window) {
   return window.indices.empty() ? 0 : window.indices.front();
 }
 
-void warn_if_not_reflectance(Request& request, const SpectraInput& ground) {
-  constexpr float brightest = 1.5F;
-  const PixelGrid grid = PixelGrid::of_about(64, request.input("reflectance").layout());
-  std::vector<float> values = ground.calibrated(sample_pixels(request, "reflectance", grid));
+/// The median of a sample's positive values.
+float typical_value(const SampledSpectra& spectra) {
+  std::vector<float> values = spectra.values;
   std::erase_if(values, [](float value) { return !(value > 0); });
-  if (const float typical = median(std::move(values)).value_or(0); typical > brightest) {
-    request.report().warn(fmt::format(
-        "reflectance: its values are typically {:g}, expected 0 to 1; does it need --scale?",
-        typical));
-  }
+  return median(std::move(values)).value_or(0);
 }
 
 class Simulate final : public KernelTask<Simulate> {
@@ -73,7 +69,7 @@ class Simulate final : public KernelTask<Simulate> {
   }
 
   Plan plan(Request& request) override {
-    const Source& ground = pass_.spectra.open(request, "reflectance");
+    const Source& ground = pass_.spectra.open_reflectance(request, "reflectance");
     if (radiance_unit_factor(ground.metadata().units)) {
       fail(Status::bad_data, "reflectance: its values are in {}, expected reflectance",
            ground.metadata().units);
@@ -87,6 +83,9 @@ class Simulate final : public KernelTask<Simulate> {
 
     Metadata metadata = derived_metadata(ground.metadata());
     describe_atmosphere(pass_.table(), metadata);
+    // The sun of the day on which the ground was measured is not the one that lights it now.
+    if (stated_sun_zenith(metadata.acquisition))
+      metadata.acquisition = {.sun_zenith = parse_number(pass_.table().recorded("sun_zenith_deg"))};
     metadata.units = table_radiance_units;
     metadata.description = "Simulated at-sensor radiance";
     pass_.search.window = probe_window(metadata, bands);
@@ -104,8 +103,23 @@ class Simulate final : public KernelTask<Simulate> {
     return plan;
   }
 
+  void survey(Request& request, Plan& /*plan*/) override {
+    constexpr float brightest = 1.5F;
+    const PixelGrid grid = PixelGrid::of_about(64, request.input("reflectance").layout());
+    const OwnedArray sample = sample_pixels(request, "reflectance", grid);
+    if (const float typical = typical_value(pass_.spectra.spectra_in(sample));
+        typical > brightest) {
+      pass_.object(
+          request,
+          fmt::format(
+              "reflectance: its values are typically {:g}, expected 0 to 1; it may need --scale",
+              typical));
+    }
+    if (const auto vapor = pass_.median_vapor(request, grid, sample))
+      pass_.check_median_vapor(request, *vapor);
+  }
+
   void prepare(auto& executor, Request& request) {
-    warn_if_not_reflectance(request, pass_.spectra);
     pass_.prepare(executor, request);
     if (!models_.empty()) placed_models_ = place(executor, models_);
   }

@@ -1,6 +1,7 @@
 #include "ops/reflectance/spectra_input.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "atmosphere/radiance_units.hpp"
 #include "atmosphere/table.hpp"
@@ -25,12 +26,18 @@ void SpectraInput::declare_units(OptionTable& options) {
               "Such as W/m2/um/sr; by default the file's own, or else uW/cm2/nm/sr.");
 }
 
-Source& SpectraInput::open(Request& request, std::string_view name) {
+Source& SpectraInput::open(Request& request, std::string_view name, Fill fill) {
+  constexpr double usual_no_data = -9999;
   Source* source =
       request.argument(name)->array ? &request.input(name, kernel_types) : &request.input(name);
+  if (fill != Fill::nowhere && std::isnan(source->metadata().no_data.value_or(NAN)))
+    source->metadata().no_data = usual_no_data;
   const DType type = source->layout().type();
-  if (!has_one_scale(source->metadata()) ||
-      std::ranges::find(kernel_types, type) == kernel_types.end()) {
+  // Gains for each band would hide that fill is constant.
+  const bool has_band_gains = !has_one_scale(source->metadata());
+  if (fill == Fill::on_reading || (fill == Fill::in_kernel && has_band_gains))
+    source = &request.without_fill(name, fill_rule_);
+  if (has_band_gains || std::ranges::find(kernel_types, type) == kernel_types.end()) {
     is_prescaled_ = source->metadata().is_scaled();
     source = &request.physical(name, type == DType::float64 ? type : DType::float32);
   }
@@ -41,8 +48,13 @@ Source& SpectraInput::open(Request& request, std::string_view name) {
   return *source;
 }
 
-Source& SpectraInput::open_radiance(Request& request, std::string_view name) {
-  Source& source = open(request, name);
+Source& SpectraInput::open_reflectance(Request& request, std::string_view name) {
+  fill_rule_.most = -0.5F;  // a grey or a black ground is constant too
+  return open(request, name, Fill::in_kernel);
+}
+
+Source& SpectraInput::open_radiance(Request& request, std::string_view name, Fill fill) {
+  Source& source = open(request, name, fill);
   const bool is_option = !units_.empty();
   if (!is_option) units_ = source.metadata().units;
   if (units_.empty()) {
@@ -55,6 +67,12 @@ Source& SpectraInput::open_radiance(Request& request, std::string_view name) {
          "option radiance-units: got '{}', expected a unit such as uW/cm2/nm/sr or W/m2/um/sr",
          units_);
   }
+  if (units_ == uncalibrated_units) {
+    fail(Status::bad_data,
+         "{}: its values are stored numbers (DN), expected radiance; put its .gain file or "
+         "METADATA.XML beside it, or give --scale or --radiance-units",
+         name);
+  }
   if (!factor) {
     fail(Status::bad_data,
          "{}: its values are in '{}', expected radiance; if they are, give --radiance-units", name,
@@ -65,27 +83,43 @@ Source& SpectraInput::open_radiance(Request& request, std::string_view name) {
 }
 
 std::vector<float> SpectraInput::calibrated(const Array& sample) const {
-  std::vector<float> values;
-  values.reserve(sample.layout.count());
+  std::vector<float> values(sample.layout.count());
   std::visit(
       [&](const auto& spectra) {
         const auto& stored = spectra.values;
-        for (Index k = 0; k < stored.shape[2]; ++k) {
-          for (Index j = 0; j < stored.shape[1]; ++j) {
-            for (Index i = 0; i < stored.shape[0]; ++i)
-              values.push_back(spectra.calibration(stored(i, j, k)));
-          }
+        const auto [length, rows, planes] = stored.shape;
+        for (Index row = 0; row < rows * planes; ++row) {
+          const auto* from = &stored(0, row % rows, row / rows);
+          for (Index i = 0; i < length; ++i)
+            values[row * length + i] = spectra.calibration(from[i * stored.stride[0]]);
         }
       },
       of(sample, sample.layout[0].axis, sample.layout[1].axis, sample.layout[2].axis));
   return values;
 }
 
+SampledSpectra SpectraInput::spectra_in(const Array& sample) const {
+  SampledSpectra spectra{sample.extent(Axis::band), calibrated(sample)};
+  auto kept = spectra.values.begin();
+  for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+    const std::span<const float> spectrum = spectra[pixel];
+    const bool is_empty =
+        std::ranges::all_of(spectrum, [](float value) { return std::isnan(value); }) ||
+        fill_rule_.holds_for(spectra.bands, [&](Index band) { return spectrum[band]; });
+    if (is_empty) continue;
+    if (&*kept != spectrum.data()) std::ranges::copy(spectrum, kept);
+    kept += spectra.bands;
+  }
+  spectra.values.erase(kept, spectra.values.end());
+  return spectra;
+}
+
 Metadata derived_metadata(const Metadata& input) {
   Metadata metadata = without_scaling(input);
   metadata.units.clear();
   metadata.description.clear();
-  metadata.provenance.clear();
+  // Doubts about the input hold for what is made from it.
+  std::erase_if(metadata.provenance, [](const auto& entry) { return entry.first != warnings_key; });
   return metadata;
 }
 

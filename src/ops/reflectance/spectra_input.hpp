@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "io/physical.hpp"
@@ -9,20 +10,35 @@
 
 namespace ckn {
 
+/// Calibrated spectra of some of a scene's pixels, without those that are fill or missing.
+struct SampledSpectra {
+  Index bands = 0;
+  std::vector<float> values;  ///< [band, pixel]
+
+  [[nodiscard]] Index count() const { return std::ssize(values) / bands; }
+  [[nodiscard]] std::span<const float> operator[](Index pixel) const {
+    return std::span(values).subspan(pixel * bands, bands);
+  }
+};
+
 /// A cube for the reflectance kernels. They apply one scale and a no-data mark as they load, so
 /// most cubes reach them as stored; any other is turned into physical values on the way.
 class SpectraInput {
  public:
   void declare_units(OptionTable& options);
 
-  /// Opens the input. Radiance is brought to the table's unit; reflectance has none.
-  Source& open_radiance(Request& request, std::string_view name);
-  Source& open(Request& request, std::string_view name);
+  /// Where fill that no header declares is found.
+  enum class Fill : std::uint8_t { nowhere, in_kernel, on_reading };
 
+  /// Opens the input. Radiance is brought to the table's unit; reflectance has none.
+  Source& open_radiance(Request& request, std::string_view name, Fill fill);
+  Source& open_reflectance(Request& request, std::string_view name);
+
+  [[nodiscard]] FillRule fill_rule() const { return fill_rule_; }
   /// The unit that radiance is taken to be in, and how many of the table's unit make one of it.
   [[nodiscard]] const std::string& units() const { return units_; }
   [[nodiscard]] double unit_factor() const { return unit_factor_; }
-  /// From stored to physical values, unless the file's gains were applied on the way.
+  /// From stored to physical values, unless the file has gains that the option `scale` would drop.
   [[nodiscard]] std::optional<double> scale() const {
     return is_prescaled_ ? std::nullopt : std::optional(scale_);
   }
@@ -42,8 +58,13 @@ class SpectraInput {
 
   /// A host sample of the input, of rank 3, as calibrated values, in the sample's own order.
   [[nodiscard]] std::vector<float> calibrated(const Array& sample) const;
+  /// The spectra in a sample of [band, sample, line].
+  [[nodiscard]] SampledSpectra spectra_in(const Array& sample) const;
 
  private:
+  Source& open(Request& request, std::string_view name, Fill fill);
+
+  FillRule fill_rule_;
   std::string units_;
   double unit_factor_ = 1;
   double scale_ = 1;

@@ -84,6 +84,20 @@ TermTable TermTable::with_bands(std::span<const int> bands) const {
   return part;
 }
 
+std::shared_ptr<const TermTable> TermTable::blanked(const std::vector<Index>& bands) const {
+  if (blanked_ && bands == blanked_bands_) return blanked_;
+  auto table = std::make_shared<TermTable>(bands_, levels_, heights_);
+  std::vector<float>& values = table->values_[static_cast<int>(Order::for_cpu)];
+  values = this->values(Order::for_cpu);
+  for (Index node = 0; node < levels_ * heights_; ++node) {
+    for (const Index band : bands)
+      values[offset(Order::for_cpu, band, node % levels_, 1, node / levels_)] =
+          reflectance::no_data;
+  }
+  blanked_bands_ = bands;
+  return blanked_ = std::move(table);
+}
+
 std::shared_ptr<const TermTable> TermTable::expanded(Context& context,
                                                      const std::vector<Table>& tables,
                                                      const std::vector<double>& vapor) {

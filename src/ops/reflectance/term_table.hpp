@@ -27,6 +27,9 @@ class TermTable {
   /// Only these bands.
   [[nodiscard]] TermTable with_bands(std::span<const int> bands) const;
 
+  /// The same with a gain of NaN in these bands. The latest is kept for the next call.
+  [[nodiscard]] std::shared_ptr<const TermTable> blanked(const std::vector<Index>& bands) const;
+
   /// A GPU order is made when it is first asked for.
   [[nodiscard]] const std::vector<float>& values(Order order) const;
   /// `data` holds `values(order)`, on the host or on a device.
@@ -46,6 +49,8 @@ class TermTable {
   Index levels_;
   Index heights_;
   mutable std::array<std::vector<float>, 3> values_;
+  mutable std::vector<Index> blanked_bands_;
+  mutable std::shared_ptr<const TermTable> blanked_;
 };
 
 }  // namespace ckn

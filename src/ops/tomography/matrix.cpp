@@ -130,6 +130,7 @@ Operation save_matrix_operation() {
                        {.name = "matrix",
                         .role = Role::output,
                         .form = Form::path,
+                        .extensions = "npz",
                         .help = "An .npz file of CSR rows in mm; column = (z * Y + y) * X + x."}},
           .make_task = [] { return std::make_unique<tomography::SaveMatrix>(); }};
 }

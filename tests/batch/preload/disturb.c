@@ -2,14 +2,14 @@
  *   DISTURB_STEP=N     raises a signal just before the Nth of them
  *   DISTURB_TARGET=S   counts only the renames to a path that ends in S
  *   DISTURB_SIGNAL=N   by default SIGKILL
- *   DISTURB_AS_NFS=1   refuses nameless files and renames with flags, as NFS does */
+ *   DISTURB_FAILS=N    in place of a signal, so many renames fail from there on
+ *   DISTURB_TRACE=1    names each rename and sync on standard output */
 
-#undef _FORTIFY_SOURCE /* it would define open */
-#define _GNU_SOURCE    /* NOLINT(bugprone-reserved-identifier) */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -26,35 +26,29 @@ static int number(const char* name, const char* by_default) {
   return (int)strtol(setting(name, by_default), NULL, 10);
 }
 
-static void step(const char* target) {
+/* Whether the call is to fail. */
+static int step(const char* target) {
   static int steps = 0;
   const char* ending = setting("DISTURB_TARGET", "");
   const size_t length = strlen(target);
-  if (length < strlen(ending) || strcmp(target + length - strlen(ending), ending) != 0) return;
-  if (++steps == number("DISTURB_STEP", "0")) raise(number("DISTURB_SIGNAL", "9"));
+  if (length < strlen(ending) || strcmp(target + length - strlen(ending), ending) != 0) return 0;
+  const int past = ++steps - number("DISTURB_STEP", "0");
+  const int fails = number("DISTURB_FAILS", "0");
+  if (past == 0 && fails == 0) raise(number("DISTURB_SIGNAL", "9"));
+  return past >= 0 && past < fails;
 }
 
-static int refuse(int reason) {
-  errno = reason;
-  return -1;
+static void trace(const char* call) {
+  if (number("DISTURB_TRACE", "0")) puts(call);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc reserves its names */
 
-EXPORTED int renameat2(int from_folder, const char* from, int to_folder, const char* to,
-                       unsigned flags) {
-  if (flags != 0 && number("DISTURB_AS_NFS", "0")) return refuse(EINVAL);
-  step(to);
-  return (int)syscall(SYS_renameat2, from_folder, from, to_folder, to, flags);
-}
-
 EXPORTED int rename(const char* from, const char* to) {
-  return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0);
-}
-
-EXPORTED int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) {
-  step("");
-  return (int)syscall(SYS_linkat, from_folder, from, to_folder, to, flags);
+  trace("rename");
+  if (!step(to)) return (int)syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+  errno = ENOSPC;
+  return -1;
 }
 
 EXPORTED int unlink(const char* path) {
@@ -62,14 +56,9 @@ EXPORTED int unlink(const char* path) {
   return (int)syscall(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
-EXPORTED int open(const char* path, int flags, ...) {
-  const int is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
-  if (is_nameless && number("DISTURB_AS_NFS", "0")) return refuse(EOPNOTSUPP);
-  va_list rest;
-  va_start(rest, flags);
-  const unsigned mode = is_nameless || (flags & O_CREAT) ? va_arg(rest, unsigned) : 0;
-  va_end(rest);
-  return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+EXPORTED int fsync(int file) {
+  trace("sync");
+  return (int)syscall(SYS_fsync, file);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

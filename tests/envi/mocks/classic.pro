@@ -54,6 +54,14 @@ pro envi_file_query, fid, fname=fname, file_type=file_type, ns=ns, nl=nl, nb=nb,
   data_ignore_value = mock_classic_item(metadata, 'data ignore value', 1d34)
 end
 
+function envi_get_header_value, fid, key, undefined=undefined
+  compile_opt idl2
+  raster = mock_classic_raster(fid)
+  raster->getproperty, metadata=metadata
+  undefined = ~metadata->hastag(key)
+  return, mock_classic_item(metadata, key, -1)
+end
+
 function envi_get_slice, fid=fid, line=line, pos=pos, xs=xs, xe=xe, bil=bil
   compile_opt idl2
   raster = mock_classic_raster(fid)

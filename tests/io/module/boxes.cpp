@@ -63,9 +63,11 @@ void check_round_trip(std::mt19937& random, const std::string& name, Form form,
   for (const Index at : order) {
     sink->write(tiles.tile(at), as_array(values, layout).slice(tiles.tile(at)));
   }
-  sink->finish();
+  sink->describe({});
+  Commit commit;
+  sink->finish(commit);
   CHECK_FALSE(std::ranges::binary_search(folder.names(), name));
-  sink->commit();
+  commit.run();
 
   FileInput input{.path = folder / name, .form = form};
   for (const Dimension& dimension : layout.dimensions()) input.axes.push_back(dimension.axis);
@@ -129,8 +131,9 @@ TEST_CASE("a dropped output leaves nothing") {
   const test::ScratchFolder folder;
   const Layout layout(DType::float32, {{Axis::x, 3}, {Axis::y, 2}});
   for (const char* name : {"a.img", "a.tif", "a.h5", "a.npy"}) {
+    Commit never_run;
     create_sink({.destination = {folder / name}, .name = "a", .layout = layout}, cpu, report)
-        ->finish();
+        ->finish(never_run);
   }
   CHECK(folder.names().empty());
 }

@@ -1,0 +1,57 @@
+#include "io/folder_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <thread>
+
+#include "core/error.hpp"
+
+namespace ckn {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool set_lock(const Descriptor& file, short type) {
+  struct flock whole{.l_type = type, .l_whence = SEEK_SET};
+  return fcntl(file.get(), F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+}  // namespace
+
+FolderLock::FolderLock(const std::string& folder) : path_(folder + "/.cubekiln.lock") {
+  const auto deadline = std::chrono::steady_clock::now() + 120s;
+  while (!try_take()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      fail(Status::file_error, "{}: another job has held it for two minutes; is that job stopped?",
+           path_);
+    }
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
+bool FolderLock::try_take() {
+  file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+  if (file_) {
+    fchmod(file_.get(), DEFFILEMODE);  // for the folder's other users
+  } else if (errno == EEXIST) {
+    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC));
+    if (!file_ && errno == ENOENT) return false;
+  }
+  if (!file_) return true;  // if the folder cannot be written, the renames will say so
+  struct stat held{};
+  struct stat named{};
+  return set_lock(file_, F_WRLCK) && fstat(file_.get(), &held) == 0 &&
+         stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
+FolderLock::~FolderLock() {
+  if (!file_) return;
+  unlink(path_.c_str());
+  set_lock(file_, F_UNLCK);  // closing is not enough if the host has forked
+}
+
+}  // namespace ckn

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "core/descriptor.hpp"
+
+namespace ckn {
+
+/// Keeps other jobs, on any machine, from committing in a folder. Its file exists only meanwhile.
+/// Where the file system has no locks, it holds nothing.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  /// False if another job has the lock, or has just given up its file.
+  bool try_take();
+
+  std::string path_;
+  Descriptor file_;
+};
+
+}  // namespace ckn

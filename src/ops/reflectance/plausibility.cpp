@@ -1,0 +1,236 @@
+#include "ops/reflectance/plausibility.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "atmosphere/radiance_units.hpp"
+#include "core/median.hpp"
+#include "core/text.hpp"
+
+namespace ckn {
+namespace {
+
+using reflectance::Terms;
+
+std::optional<Index> good_band_near(const Metadata& cube, double wanted_nm, double farthest_nm) {
+  std::optional<Index> nearest;
+  for (Index band = 0; band < std::ssize(cube.wavelengths_nm); ++band) {
+    const double distance = std::abs(cube.wavelengths_nm[band] - wanted_nm);
+    if (distance >= farthest_nm || std::ranges::binary_search(cube.bad_bands, band)) continue;
+    farthest_nm = distance;
+    nearest = band;
+  }
+  return nearest;
+}
+
+/// A pixel in five windows where the air is clear. NaN stands for one that the sensor lacks, and
+/// fails every comparison.
+struct Colour {
+  static constexpr std::array centres_nm{440.0, 550.0, 865.0, 1040.0, 1620.0};
+  std::array<double, centres_nm.size()> values;
+
+  [[nodiscard]] double blue() const { return values[0]; }
+  [[nodiscard]] double green() const { return values[1]; }
+  [[nodiscard]] double near_infrared() const { return values[2]; }
+  [[nodiscard]] double short_wave() const { return values[4]; }
+  [[nodiscard]] double brightest() const {
+    return std::reduce(values.begin(), values.end(), double{NAN},
+                       [](double a, double b) { return a > b || std::isnan(b) ? a : b; });
+  }
+  [[nodiscard]] double darkest() const {
+    return std::reduce(values.begin(), values.end(), double{NAN},
+                       [](double a, double b) { return a < b || std::isnan(b) ? a : b; });
+  }
+
+  /// Its reflectance over the most that a ground of its colour can have.
+  [[nodiscard]] double excess() const {
+    const double most = brightest();
+    // Nothing on the ground is this bright and this blue. It is the sky's own light over water.
+    if (near_infrared() < 0.35 * blue() && green() < 0.85 * blue()) return most / 0.8;
+    // Snow and cloud throw light forward, and may face the sun.
+    const bool is_snowy =
+        !(std::fmax(blue(), green()) < 0.85 * most) && !(short_wave() > 0.7 * most);
+    if (is_snowy) return most / 1.6;
+    return most / (darkest() > 0.7 * most ? 1.3 : 1.05);
+  }
+
+  /// Below nothing in the blue, and in the infrared a faint copy of land, where water is black.
+  [[nodiscard]] bool is_dimmed_land() const {
+    const bool shows_land =
+        std::isnan(short_wave()) ? near_infrared() > 0.02 && green() < 0.003 : short_wave() > 0.01;
+    return blue() < 0 && brightest() < 0.08 && shows_land;
+  }
+};
+
+/// The sampled pixels in those windows, and what they imply when multiplied by a factor.
+class Scene {
+ public:
+  Scene(const SampledSpectra& spectra, const Metadata& cube, std::span<const Terms> terms)
+      : radiances_(spectra.count()) {
+    constexpr double farthest_nm = 50;
+    for (std::size_t window = 0; window < terms_.size(); ++window) {
+      const std::optional<Index> band =
+          good_band_near(cube, Colour::centres_nm[window], farthest_nm);
+      terms_[window] = band ? terms[*band] : Terms{};
+      std::vector<double> present;
+      for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+        const double value =
+            band && std::isfinite(spectra[pixel][*band]) ? spectra[pixel][*band] : NAN;
+        radiances_[pixel].values[window] = value;
+        if (!std::isnan(value)) present.push_back(value);
+      }
+      typical_.values[window] = median(std::move(present)).value_or(NAN);
+    }
+  }
+
+  /// What the radiance would give if light did not bounce between the ground and the air.
+  [[nodiscard]] double apparent_brightness(double factor) const {
+    return reflectance_of(typical_, factor, 0).brightest();
+  }
+  [[nodiscard]] double brightness(double factor) const {
+    return reflectance_of(typical_, factor).brightest();
+  }
+
+  /// Half the scene is beyond its limit, or a tenth is far beyond. Glint and fires are rarer.
+  [[nodiscard]] bool is_too_bright(double factor) const {
+    Index beyond = 0;
+    Index far_beyond = 0;
+    for (const Colour& radiance : radiances_) {
+      const double excess = reflectance_of(radiance, factor).excess();
+      beyond += excess > 1 ? 1 : 0;
+      far_beyond += excess > 2 ? 1 : 0;
+    }
+    return 2 * beyond > std::ssize(radiances_) || 10 * far_beyond > std::ssize(radiances_);
+  }
+
+  /// Darker than the air alone. Without a blue band, that cannot be told from water.
+  [[nodiscard]] bool is_too_dark(double factor) const {
+    constexpr double blackest = 0.002;
+    const double blue = factor * typical_.blue();
+    return blue < std::fmax(0.5 * terms_[0].path, blackest * terms_[0].gain) ||
+           reflectance_of(typical_, factor).is_dimmed_land();
+  }
+
+  [[nodiscard]] bool is_plausible(double factor) const {
+    return !is_too_dark(factor) && !is_too_bright(factor);
+  }
+
+  /// Of the powers of ten that make it plausible, the one that gives the most ordinary ground.
+  [[nodiscard]] std::optional<double> likely_factor() const {
+    constexpr double ordinary = 0.3;
+    std::optional<double> best;
+    double least_distance = INFINITY;
+    for (int power = -9; power <= 9; ++power) {
+      const double factor = std::pow(10.0, power);
+      const double distance = std::abs(std::log(brightness(factor) / ordinary));
+      if (!(distance < least_distance) || !is_plausible(factor)) continue;
+      least_distance = distance;
+      best = factor;
+    }
+    return best;
+  }
+
+ private:
+  [[nodiscard]] Colour reflectance_of(Colour colour, double factor, double bounce = 1) const {
+    for (std::size_t window = 0; window < terms_.size(); ++window) {
+      const auto& [path, gain, albedo] = terms_[window];
+      const double excess = factor * colour.values[window] - path;
+      colour.values[window] = excess / (gain + bounce * std::max(excess, 0.0) * albedo);
+    }
+    return colour;
+  }
+
+  std::vector<Colour> radiances_;
+  Colour typical_{};
+  std::array<Terms, Colour::centres_nm.size()> terms_{};
+};
+
+/// Whether the spectra lack the bands of oxygen and vapor, of which the table's driest air has one.
+bool lacks_absorption(const SampledSpectra& spectra, const Metadata& cube, const Table& table) {
+  constexpr double least_telling_depth = 0.08;
+  constexpr double grounds_own_depth = 0.15;
+  constexpr std::array<std::array<double, 3>, 3> shoulders_and_cores{
+      {{742, 762, 786}, {880, 940, 1020}, {1070, 1130, 1220}}};
+  int absent = 0;
+  bool is_one_expected = false;
+  for (const auto& nm : shoulders_and_cores) {
+    const auto left = good_band_near(cube, nm[0], 10);
+    const auto core = good_band_near(cube, nm[1], 10);
+    const auto right = good_band_near(cube, nm[2], 10);
+    if (!left || !core || !right) continue;
+    const std::vector<double>& centres = cube.wavelengths_nm;
+    const double share = (centres[*core] - centres[*left]) / (centres[*right] - centres[*left]);
+    const auto depth_in = [&](std::span<const float> values) {
+      return 1 - values[*core] / std::lerp(values[*left], values[*right], share);
+    };
+    const double expected = depth_in(table.gain);
+    const bool is_expected = expected > least_telling_depth;
+    std::vector<double> depths;
+    for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+      if (const double depth = depth_in(spectra[pixel]); std::isfinite(depth))
+        depths.push_back(depth);
+    }
+    const double depth = std::abs(median(std::move(depths)).value_or(NAN));
+    if (!(depth < (is_expected ? expected / 3 : grounds_own_depth))) return false;
+    is_one_expected = is_one_expected || is_expected;
+    ++absent;
+  }
+  return is_one_expected && absent >= 2;
+}
+
+std::string doubt_of_units(double factor, const SpectraInput& radiance) {
+  std::vector<std::string> cures;
+  const std::string_view likely = radiance_unit_with_factor(radiance.unit_factor() * factor);
+  if (!likely.empty()) cures.push_back(fmt::format("--radiance-units {}", likely));
+  if (const auto scale = radiance.scale())
+    cures.push_back(fmt::format("--scale {:g}", *scale * factor));
+  return fmt::format("the radiance seems {:g} times too {} for {}: {}",
+                     std::max(factor, 1 / factor), factor < 1 ? "large" : "small", radiance.units(),
+                     cures.empty() ? "check the file's gains" : "try " + joined(cures, " or "));
+}
+
+std::string doubt_of_sun(std::optional<double> zenith, bool is_too_bright) {
+  return fmt::format(
+      "the sun{} may be too {}: check its angle, that the time is UTC and that longitude is "
+      "negative to the west",
+      zenith ? fmt::format(", {:.0f} degrees from the zenith,", *zenith) : "",
+      is_too_bright ? "low" : "high");
+}
+
+}  // namespace
+
+std::optional<std::string> implausibility_of(const SampledSpectra& spectra, const Metadata& cube,
+                                             const SpectraInput& radiance, const Table& table,
+                                             std::span<const Terms> terms, Report& report) {
+  const Scene scene(spectra, cube, terms);
+  const bool is_plausible = scene.is_plausible(1);
+  // Over water the light is the sky's, which has passed through little of the air.
+  constexpr double land = 0.05;
+  if ((!is_plausible || scene.brightness(1) > land) && lacks_absorption(spectra, cube, table)) {
+    return "radiance: it lacks the absorption bands of oxygen and water vapor, so it seems to be "
+           "reflectance already";
+  }
+  if (is_plausible) return std::nullopt;
+
+  const bool is_too_bright = !scene.is_too_dark(1);
+  const std::optional<double> factor = scene.likely_factor();
+  const std::optional<double> zenith = parse_number(table.recorded("sun_zenith_deg"));
+  std::vector<std::string> causes{
+      factor ? doubt_of_units(*factor, radiance)
+             : fmt::format("the radiance may not be in {}: check --radiance-units and --scale",
+                           radiance.units())};
+  if (factor) report.set("likely_radiance_factor", *factor);
+  // No sun makes a hundredfold error.
+  if (std::abs(std::log10(factor.value_or(1))) < 1.5) {
+    const bool is_likelier = is_too_bright && (zenith > 60 || !factor);
+    causes.insert(is_likelier ? causes.begin() : causes.end(), doubt_of_sun(zenith, is_too_bright));
+  }
+  return fmt::format("reflectance would be implausibly {} (typically {:.2g} at its brightest); {}",
+                     is_too_bright ? "high" : "low", scene.apparent_brightness(1),
+                     joined(causes, "; or "));
+}
+
+}  // namespace ckn

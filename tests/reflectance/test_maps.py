@@ -1,0 +1,110 @@
+"""Maps of vapor, height and angles are read by their names and units, on the scene's grid only."""
+
+import numpy as np
+import pytest
+from support.scenes import HERE, Scene, planes
+
+OBS = planes(2500, 0, 0, 110, 35, 0, 0, 0, 0, 0, 1.016)
+LOC = planes(-117, 36.14, 2500)
+
+
+@pytest.fixture
+def scene(tmp_path):
+    return Scene(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("values", "keys"),
+    [
+        ([1.5], "data units = g cm-2"),
+        ([15], "data units = kg m-2"),
+        ([15], "band names = {PWV (mm)}"),
+        ([0.1, 1.5, 0.2], "band names = {AOT550, H2OSTR, H2OSTR uncertainty}"),
+        ([0.3, 15], "band names = {liquid water (cm), Water Vapour [mm]}"),
+    ],
+)
+def test_a_vapor_map_in_any_unit_and_band(scene, values, keys):
+    vapor = scene.image("vapor", planes(*values), f"{HERE}{keys}\n")
+    assert scene.is_ground(scene.correct(**{"vapor-map": vapor}))
+
+
+@pytest.mark.parametrize(
+    ("values", "keys", "saying"),
+    [
+        ([0.1, 1.5], HERE, "got 2 bands"),
+        ([0.1, 1.5, 0.3, 0.5], HERE, "got 4 bands"),
+        ([1.5], "data units = percent\n", "the unit 'percent'"),
+        ([15], HERE, "if it is in mm"),
+        ([1.5], HERE.replace("500000", "500004"), "up to 1 pixels"),
+        ([1.5], HERE.replace("4, 4", "8, 8"), "map grid"),
+        ([1.5], HERE.replace("11, North", "12, North"), "map grid"),
+    ],
+)
+def test_a_vapor_map_that_does_not_fit_is_refused(scene, values, keys, saying):
+    with pytest.raises(RuntimeError, match=f"vapor-map.*{saying}"):
+        scene.correct(**{"vapor-map": scene.image("vapor", planes(*values), keys)})
+
+
+@pytest.mark.parametrize("operand", ["obs", "loc", "elevation"])
+def test_geometry_of_another_place_is_refused(scene, operand):
+    images = {"obs": OBS, "loc": LOC, "elevation": planes(2500)}
+    places = {
+        name: HERE.replace("4000000", "4100000") if name == operand else HERE for name in images
+    }
+    with pytest.raises(RuntimeError, match=f"{operand}: its map grid"):
+        scene.correct(**{name: scene.image(name, images[name], places[name]) for name in images})
+
+
+def test_a_mask_of_another_place_is_refused(scene, cubekiln):
+    image = scene.image("a", scene.ground[..., :1])
+    mask = scene.image("mask", planes(1), HERE.replace("500000", "500400"))
+    words = ["match", image, image, "o.csv", "--block=4", "--search=1", "--reference-mask", mask]
+    cubekiln.refuses(*words, saying="reference-mask: its map grid")
+
+
+@pytest.mark.parametrize(
+    ("values", "keys"),
+    [
+        ([2500 / 0.3048], "data units = US survey foot"),
+        ([2.5], "band names = {SRTM 30 m (km)}"),
+        ([12, 2500], "band names = {slope, Elevation}"),
+    ],
+)
+def test_an_elevation_in_any_unit_and_band(scene, values, keys):
+    heights = scene.image("dem", planes(*values), f"{keys}\n")
+    assert scene.is_ground(scene.correct(obs=scene.image("obs", OBS), elevation=heights))
+
+
+def test_unstated_feet_are_refused_where_they_show(scene):
+    with pytest.raises(RuntimeError, match="if it is in feet"):
+        scene.correct(obs=scene.image("obs", OBS), elevation=scene.image("dem", planes(9500)))
+
+
+def test_obs_and_loc_by_their_names_and_units(scene):
+    names = "Solar zenith, Solar azimuth, View zenith, View azimuth, Range (km), Earth-sun distance"
+    obs = planes(*np.radians([35, 110, 0, 0]), 2.5, 1.016)
+    obs = scene.image("obs", obs, f"band names = {{{names}}}\ndata units = radians\n")
+    loc = scene.image("loc", LOC[..., ::-1], "band names = {height, latitude, longitude}\n")
+    assert scene.is_ground(scene.correct(obs=obs, loc=loc))
+
+    unclear = scene.image("unclear", OBS[..., :5], "band names = {sun zenith, b, c, d, e}\n")
+    with pytest.raises(RuntimeError, match="names give another order"):
+        scene.correct(obs=unclear, loc=loc)
+
+
+def test_zero_fill_in_loc_is_not_sea_level(scene):
+    obs, loc = OBS.copy(), LOC.copy()
+    scene.radiance[:, 8:] = obs[:, 8:] = loc[:, 8:] = 0
+    found = scene.correct(obs=scene.image("obs", obs), loc=scene.image("loc", loc))
+    assert scene.report["ground_km"] == 2.5
+    assert scene.is_ground(found, np.s_[:, :8])
+
+
+def test_a_pixel_without_a_height_is_flagged(scene, device):
+    heights = planes(2500)
+    heights[0], heights[1], heights[2, :3, 0] = 2400, 2600, [np.nan, -32768, 9999]
+    found = scene.correct(
+        obs=scene.image("obs", OBS), elevation=scene.image("dem", heights), device=device
+    )
+    assert scene.report["no_data_pixels"] == 3
+    assert scene.is_ground(found, np.s_[2:])
