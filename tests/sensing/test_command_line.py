@@ -122,17 +122,17 @@ def test_spectra_come_back_from_a_csv_of_their_measurements(cubekiln, tmp_path):
     np.testing.assert_allclose(*(np.load(tmp_path / f"y.{kind}.npy") for kind in ("npy", "csv")))
 
 
-def test_a_matrix_that_teaches_no_correlation_is_pointed_out(cubekiln, tmp_path, device):
+def test_regular_subsampling_is_filled_in(cubekiln, tmp_path, device):
     signal = 2 + np.sin(np.arange(128) / 9)[None]
     np.save(tmp_path / "phi.npy", np.eye(128)[::2])
     np.save(tmp_path / "y.npy", signal[:, ::2])
     job = ["recover", "y.npy", "phi.npy", "x.npy", "--device", device, "--overwrite"]
-    assert "learnt no correlation" in cubekiln(*job)["warnings"][0]
-    assert not cubekiln(*job, "--correlation", 0.95)["warnings"]
+    assert "learnt no correlation" in cubekiln(*job, "--scaling", "reference")["warnings"][0]
+    assert not cubekiln(*job)["warnings"]
     np.testing.assert_allclose(np.load(tmp_path / "x.npy"), signal, atol=0.3)
 
 
-def test_numbered_titles_above_a_matrix_are_pointed_out(cubekiln, tmp_path):
+def test_numbered_titles_above_a_matrix_are_refused(cubekiln, tmp_path):
     (tmp_path / "phi.csv").write_text("0,1,2,3\n1,0,1,0\n")
     np.save(tmp_path / "x.npy", np.ones((2, 4)))
-    assert "looks like titles" in cubekiln("sense", "x.npy", "phi.csv", "y.npy")["warnings"][0]
+    cubekiln.refuses("sense", "x.npy", "phi.csv", "y.npy", saying="may be titles")

@@ -35,6 +35,14 @@ Model::Model(Cpu& cpu, Matrix sensing, Matrix& basis, bool normalise)
   for (Index m = 0; m < height; ++m) columns(coefficients() + m, m) = 1;
 }
 
+bool Model::skips_coefficients() const {
+  for (Index coefficient = 0; coefficient < coefficients(); ++coefficient) {
+    const std::span column(&columns.values[coefficient * measurements()], measurements());
+    if (std::ranges::count(column, 0) == measurements()) return true;
+  }
+  return false;
+}
+
 Grams::Grams(Cpu& cpu, Model& model, const std::vector<Index>& block_starts) {
   for (std::size_t b = 0; b + 1 < block_starts.size(); ++b) {
     const Index length = block_starts[b + 1] - block_starts[b];

@@ -18,6 +18,8 @@ struct Model {
 
   [[nodiscard]] Index measurements() const { return columns.width; }
   [[nodiscard]] Index coefficients() const { return columns.height - columns.width; }
+  /// Whether some coefficient is in no measurement, as when a signal is subsampled.
+  [[nodiscard]] bool skips_coefficients() const;
 };
 
 /// Each block's A_i' A_i, one after the other.

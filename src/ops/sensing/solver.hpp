@@ -33,6 +33,12 @@ class Solver {
   }
 
   void prepare(auto& executor, Cpu& cpu, Model model) {
+    // From 0, nothing would be learnt: the skipped coefficients would stay 0, and show no
+    // correlation.
+    Rules& rules = problem_.rules;
+    if (rules.learns_correlation && rules.scaling == Scaling::relative &&
+        model.skips_coefficients())
+      rules.first_correlation = 0.95;
     if (problem_.rules.noise == Noise::strong) {
       const Grams grams(cpu, model, starts_);
       problem_.grams = keep<double>(place(executor, grams.values));
