@@ -1,6 +1,7 @@
 // The rules of `Pointwise`, for both back ends. `&` and `|` keep branches out of vectorised loops.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -25,6 +26,27 @@ struct Missing {
   }
 };
 
+/// How results of a type are told from missing ones.
+template <class T>
+struct Marking {
+  Missing<T> missing;
+  T neighbour;
+
+  explicit Marking(std::optional<double> no_data) : missing(no_data), neighbour(missing.mark) {
+    const bool steps_down = missing.mark > 0;
+    if constexpr (std::is_floating_point_v<T>) {
+      neighbour = std::nextafter(neighbour, steps_down ? -INFINITY : INFINITY);
+    } else {
+      neighbour = static_cast<T>(steps_down ? neighbour - 1 : neighbour + 1);
+    }
+  }
+
+  CKN_HD T operator()(T value, bool is_missing) const {
+    const T clear = (missing.is_marked & (value == missing.mark)) ? neighbour : value;
+    return is_missing ? missing.mark : clear;
+  }
+};
+
 template <class T, class Wide>
 CKN_HD T saturated(Wide value) {
   if constexpr (std::is_integral_v<T>) {
@@ -46,7 +68,12 @@ template <class T>
 struct KeepMissing {
   Missing<T> missing;
 
-  CKN_HD T operator()(T first, T second) const { return missing(second) ? second : first; }
+  Missing<T> in_target;
+
+  CKN_HD T operator()(T first, T second) const {
+    const T kept = (missing.is_marked & (second == missing.mark)) ? in_target.mark : second;
+    return missing(second) ? kept : first;
+  }
 };
 
 template <class T>
@@ -55,6 +82,7 @@ struct Difference {
   using Wide = std::conditional_t<std::is_floating_point_v<T>, T, Integer>;
 
   Missing<T> missing;
+  Marking<T> marking;
   bool is_binary;
   bool stops_at_zero;
 
@@ -66,10 +94,10 @@ struct Difference {
     const bool is_cut = (std::is_unsigned_v<T> || stops_at_zero) & (a <= b);
     const T result = is_cut ? T{0} : difference;
     // Infinity less infinity is missing too, and processors differ in the NaN that they make.
-    const bool is_nan = std::is_floating_point_v<T> && missing(result);
+    const bool is_nan = result != result;  // NOLINT(misc-redundant-expression)
     const bool lacks_first = missing(first);
     const bool lacks_second = missing(second);
-    return (lacks_first | lacks_second | is_nan) ? missing.mark : result;
+    return marking(result, lacks_first | lacks_second | is_nan);
   }
 };
 
@@ -84,11 +112,11 @@ struct Widen {
 
 template <class T>
 struct Narrow {
-  Missing<T> missing;
+  Marking<T> marking;
 
   CKN_HD T operator()(float value, float /*same*/) const {
     const bool is_nan = value != value;  // NOLINT(misc-redundant-expression)
-    return is_nan ? missing.mark : saturated<T>(value);
+    return marking(saturated<T>(value), is_nan);
   }
 };
 
@@ -100,27 +128,28 @@ void with_function(const Pointwise& job, Run run) {
         job.first.view<const From>(Axis::x, Axis::y, Axis::z),
         job.second.view<const From>(Axis::x, Axis::y, Axis::z));
   };
-  if (job.rule != Rule::convert) {
+  const bool widens = job.rule == Rule::widen;
+  if (!widens && job.rule != Rule::narrow) {
     dispatch_pixel(job.target.type(), [&]<class T>(T pixel) {
       const Missing<T> missing(job.no_data);
       if (job.rule == Rule::zero) {
         run_as(Zero<T>{}, pixel, pixel);
       } else if (job.rule == Rule::copy || job.rule == Rule::keep_missing) {
-        run_as(KeepMissing<T>{missing}, pixel, pixel);
+        run_as(KeepMissing<T>{missing, Missing<T>(job.target_no_data)}, pixel, pixel);
       } else {
-        run_as(Difference<T>{missing, job.is_binary, job.rule == Rule::excess}, pixel, pixel);
+        run_as(Difference<T>{missing, Marking<T>(job.target_no_data), job.is_binary,
+                             job.rule == Rule::excess},
+               pixel, pixel);
       }
     });
     return;
   }
-  const bool widens = job.target.type() == DType::float32;
-  dispatch<std::uint8_t, std::int16_t, std::uint16_t>(
+  dispatch<std::uint8_t, std::int16_t, std::uint16_t, float>(
       (widens ? job.first : job.target).type(), [&]<class T>(T pixel) {
-        const Missing<T> missing(job.no_data);
         if (widens) {
-          run_as(Widen<T>{missing}, float{}, pixel);
+          run_as(Widen<T>{Missing<T>(job.no_data)}, float{}, pixel);
         } else {
-          run_as(Narrow<T>{missing}, pixel, float{});
+          run_as(Narrow<T>{Marking<T>(job.target_no_data)}, pixel, float{});
         }
       });
 }

@@ -10,7 +10,8 @@ namespace ckn::morphology {
 enum class Rule : std::uint8_t {
   zero,
   copy,          ///< `first`, into any axis order
-  convert,       ///< `first`, from 8 or 16 bits to float32, where no-data is NaN, or back
+  widen,         ///< `first` as float32, where no-data is NaN
+  narrow,        ///< the way back
   subtract,      ///< `first` - `second`, held within the type; missing where either is
   excess,        ///< the same, but never negative
   keep_missing,  ///< `first`, but missing where `second` is
@@ -24,6 +25,8 @@ struct Pointwise {
   Array first = target;
   Array second = first;
   std::optional<double> no_data;
+  /// The target's. A computed value that would equal it moves by one step.
+  std::optional<double> target_no_data = no_data;
   bool is_binary = false;  ///< whether differences take every value but 0 as 1
 };
 

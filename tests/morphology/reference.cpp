@@ -185,11 +185,23 @@ Image expected(const std::string& operation, const Image& image, const Call& cal
   }
   Image result = evaluate(operation, f, Reference(call, extents_of(image)));
   const auto [least, most] = range_of(call.type);
+  const bool is_real = call.type == CKN_FLOAT32;
+  const bool subtracts =
+      operation == "gradient" || operation == "hit-or-miss" || operation.ends_with("-hat");
+  double mark = call.no_data.value_or(is_real ? missing : 0);
+  if (call.no_data == 0 && (subtracts || (is_real && call.heights)))
+    mark = is_real ? missing : least < 0 ? least : most;
+  const double step = mark > 0 ? -1 : 1;
+  const double beside =
+      is_real ? std::nextafterf(static_cast<float>(mark), static_cast<float>(step * infinity))
+              : mark + step;
   for (std::size_t at = 0; at < result.values.size(); ++at) {
     double& value = result.values[at];
-    const double mark = call.no_data.value_or(call.type == CKN_FLOAT32 ? missing : 0);
-    value = std::isnan(value) ? mark : std::clamp(value, least, most);
-    if (call.keeps_no_data && std::isnan(f.values[at])) value = image.values[at];
+    value = std::clamp(value, least, most);
+    if (call.no_data && value == mark && (subtracts || call.heights)) value = beside;
+    if (std::isnan(value)) value = mark;
+    if (call.keeps_no_data && std::isnan(f.values[at]))
+      value = std::isnan(image.values[at]) ? missing : mark;
   }
   return result;
 }

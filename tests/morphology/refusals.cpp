@@ -84,19 +84,19 @@ TEST_CASE("a vapor axis is refused, unless it has one level") {
   CHECK(result(3, 1, 0, 3) == 1);
 }
 
-TEST_CASE("a result that could pass for no-data draws a warning") {
-  const Call call{.mask = Image({3}, 1), .no_data = 0};
-  computed("gradient", Image({8}, 5), call);
-  CHECK(context().report().find("will look missing") != std::string::npos);
-  computed("erode", Image({8}, 5), call);
-  CHECK(context().report().find("will look missing") == std::string::npos);
+TEST_CASE("a computed value never passes for no-data") {
+  Image image({8}, 5);
+  image.values[7] = 0;
+  Call call{.mask = Image({3}, 1), .no_data = 0};
+  call.keeps_no_data = true;
+  CHECK(computed("gradient", image, call).values == std::vector<double>{0, 0, 0, 0, 0, 0, 0, 255});
+  CHECK(context().report("no_data") == "255");
+  computed("erode", image, call);
+  CHECK(context().report("no_data") == "0");
 
-  Call negative{.type = CKN_INT16, .mask = Image({3}, 1), .no_data = -5};
-  computed("gradient", Image({8}, 5), negative);
-  CHECK(context().report().find("will look missing") == std::string::npos);
-  negative.heights = Image({3}, 10);
-  computed("erode", Image({8}, 5), negative);
-  CHECK(context().report().find("-5 will look missing") != std::string::npos);
+  Call sunk{.type = CKN_INT16, .mask = Image({3}, 1), .no_data = -5};
+  sunk.heights = Image({3}, 10);
+  CHECK(computed("erode", Image({8}, 5), sunk).values == std::vector<double>(8, -4));
 }
 
 }  // namespace test::morphology

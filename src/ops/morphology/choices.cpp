@@ -58,7 +58,7 @@ void Choices::declare(OptionTable& options) {
               "Leave missing pixels missing; otherwise they get their neighbours' result.");
 }
 
-Conventions Choices::conventions(const Source& image) const {
+Conventions Choices::conventions(const Request& request, const Source& image) const {
   const DType type = image.layout().type();
   if (outside_ && border_ != Border::constant) {
     fail(Status::bad_usage, "option outside: it needs border=constant");
@@ -72,9 +72,15 @@ Conventions Choices::conventions(const Source& image) const {
   std::optional<double> no_data = stored_no_data(type, image.metadata().no_data);
   // Masks often declare their background to be no-data. Skipping it would make erosion grow them.
   if (is_binary_ && no_data == 0) no_data.reset();
+  if (is_binary_ && no_data == 1) {
+    fail(Status::bad_data,
+         "image: its no-data value is 1, which is the foreground of a binary result; give another "
+         "with --no-data");
+  }
   return {.extents = extents_of(image.layout()),
           .type = type,
           .no_data = no_data,
+          .result_no_data = result_no_data(request, type, no_data),
           .border = border_,
           .outside = *outside,
           .is_binary = is_binary_,
@@ -116,15 +122,23 @@ Formula Choices::hit_or_miss(Request& request, const Conventions& conventions) c
   return {recipe_, hit, miss, conventions};
 }
 
-bool Choices::can_compute(const Request& request, double value) const {
-  if (is_binary_) return value == 0 || value == 1;
-  if (request.has("heights")) return true;
-  return (recipe_.difference || border_ == Border::idl) && value >= 0;
+std::optional<double> Choices::result_no_data(const Request& request, DType type,
+                                              std::optional<double> no_data) const {
+  const bool has_real_sums = is_floating(type) && request.has("heights");
+  if (no_data != 0 || !(recipe_.difference || has_real_sums)) return no_data;
+  dispatch_pixel(type, [&]<class T>(T) {
+    using Limits = std::numeric_limits<T>;
+    no_data = Limits::has_quiet_NaN ? Limits::quiet_NaN()
+              : Limits::is_signed   ? Limits::min()
+                                    : Limits::max();
+  });
+  return no_data;
 }
 
 Metadata Choices::metadata(Request& request, const Conventions& conventions) const {
   Metadata metadata = request.input("image").metadata();
-  if (!stored_no_data(conventions.type, metadata.no_data)) metadata.no_data.reset();
+  metadata.no_data = conventions.result_no_data;
+  if (metadata.no_data) request.report().set("no_data", *metadata.no_data);
   if (recipe_.difference || is_binary_) metadata.offsets.clear();
   if (is_binary_) {
     metadata.gains.clear();
@@ -132,11 +146,6 @@ Metadata Choices::metadata(Request& request, const Conventions& conventions) con
     metadata.units.clear();
   }
 
-  if (conventions.no_data && can_compute(request, *conventions.no_data)) {
-    request.report().warn(
-        fmt::format("the image's no-data value is {0}, so a result of {0} will look missing",
-                    *conventions.no_data));
-  }
   return metadata;
 }
 

@@ -17,7 +17,7 @@ class Choices {
   void declare(OptionTable& options);
 
   [[nodiscard]] bool keeps_no_data() const { return keeps_no_data_; }
-  [[nodiscard]] Conventions conventions(const Source& image) const;
+  [[nodiscard]] Conventions conventions(const Request& request, const Source& image) const;
   /// Reads the element, its heights and, for hit-or-miss, the second element.
   [[nodiscard]] Formula formula(Request& request, const Conventions& conventions) const;
   /// The image's metadata, less what no longer holds for the result.
@@ -26,8 +26,9 @@ class Choices {
  private:
   [[nodiscard]] Formula hit_or_miss(Request& request, const Conventions& conventions) const;
   void add_heights(Request& request, Element& element, DType type) const;
-  /// Whether a result may have a value that no pixel has.
-  [[nodiscard]] bool can_compute(const Request& request, double value) const;
+  /// The image's mark, unless that is 0, and 0 is an ordinary result.
+  [[nodiscard]] std::optional<double> result_no_data(const Request& request, DType type,
+                                                     std::optional<double> no_data) const;
 
   const Recipe& recipe_;
   std::string element_;

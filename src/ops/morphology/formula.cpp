@@ -13,12 +13,12 @@ constexpr Index taps_for_a_stage = 24;
 constexpr Index taps_for_a_height = 2;
 
 Conventions working_conventions(Conventions conventions, const Element& element) {
-  if (element.heights.empty() || conventions.type == DType::float32) return conventions;
+  if (element.heights.empty()) return conventions;
   conventions.type = DType::float32;
   if (conventions.no_data) {
     constexpr double missing = std::numeric_limits<double>::quiet_NaN();
     if (conventions.outside == conventions.no_data) conventions.outside = missing;
-    conventions.no_data = missing;
+    conventions.no_data = conventions.result_no_data = missing;
   }
   return conventions;
 }
@@ -50,7 +50,8 @@ Formula::Formula(const Recipe& recipe, const Element& element, const Element& mi
                  const Conventions& conventions)
     : given_(conventions),
       working_(working_conventions(conventions, element)),
-      difference_(recipe.difference) {
+      difference_(recipe.difference),
+      widens_(!element.heights.empty() && (given_.type != DType::float32 || given_.no_data)) {
   for (const Stage::Kind kind : recipe.main) main_.emplace_back(kind, element, working_);
   for (const Stage::Kind kind : recipe.subtracted) {
     subtracted_.emplace_back(kind, kind == Stage::Kind::miss ? miss : element, working_);

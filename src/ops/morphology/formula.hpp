@@ -29,8 +29,9 @@ class Formula {
   Formula(const Recipe& recipe, const Element& element, const Element& miss,
           const Conventions& conventions);
 
-  /// Integers with heights are filtered as float32, and cut to their type only at the end.
-  [[nodiscard]] bool widens() const { return working_.type != given_.type; }
+  /// With heights, images are filtered as float32 with NaN for no-data, and get their own type and
+  /// mark only at the end.
+  [[nodiscard]] bool widens() const { return widens_; }
 
   /// The pixels that the results in `region` depend on.
   [[nodiscard]] Block needed(const Block& region) const;
@@ -48,9 +49,9 @@ class Formula {
     }
     const OwnedArray wide_image = executor.allocate(working_layout(image.place));
     const OwnedArray wide_result = executor.allocate(working_layout(result.place));
-    apply(executor, {Rule::convert, wide_image, image.array, image.array, given_.no_data});
+    apply(executor, {Rule::widen, wide_image, image.array, image.array, given_.no_data});
     evaluate_chains(executor, {wide_image, image.place}, {wide_result, result.place});
-    apply(executor, {Rule::convert, result.array, wide_result, wide_result, given_.no_data});
+    apply(executor, {Rule::narrow, result.array, wide_result, wide_result, given_.result_no_data});
   }
 
  private:
@@ -77,8 +78,8 @@ class Formula {
     if (needs_spare()) spare = executor.allocate(working_layout(result.place));
     const Patch room = needs_spare() ? Patch{spare, result.place} : result;
     const Array second = run(executor, subtracted_, image, room);
-    apply(executor,
-          {*difference_, result.array, first, second, working_.no_data, working_.is_binary});
+    apply(executor, {*difference_, result.array, first, second, working_.no_data,
+                     working_.result_no_data, working_.is_binary});
   }
 
   [[nodiscard]] bool needs_spare() const { return !main_.empty() && !subtracted_.empty(); }
@@ -93,6 +94,7 @@ class Formula {
   Chain main_;
   Chain subtracted_;
   std::optional<Rule> difference_;
+  bool widens_;
 };
 
 }  // namespace ckn::morphology

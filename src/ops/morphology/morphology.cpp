@@ -19,8 +19,9 @@ class Morphology final : public KernelTask<Morphology> {
                                                   DType::int32, DType::uint32, DType::float32});
     layout_ = image.layout();
     require_xyz("image", layout_);
-    const Conventions conventions = choices_.conventions(image);
+    const Conventions conventions = choices_.conventions(request, image);
     no_data_ = conventions.no_data;
+    result_no_data_ = conventions.result_no_data;
     formula_ = std::make_unique<Formula>(choices_.formula(request, conventions));
 
     return {
@@ -54,7 +55,8 @@ class Morphology final : public KernelTask<Morphology> {
 
     formula_->evaluate(executor, image, {result, region});
     if (choices_.keeps_no_data()) {
-      apply(executor, {Rule::keep_missing, result, result, image.part(region).array, no_data_});
+      apply(executor, {Rule::keep_missing, result, result, image.part(region).array, no_data_,
+                       result_no_data_});
     }
     if (!is_planar()) apply(executor, {Rule::copy, slab["filtered"], result});
   }
@@ -75,6 +77,7 @@ class Morphology final : public KernelTask<Morphology> {
   Choices choices_;
   Layout layout_;
   std::optional<double> no_data_;
+  std::optional<double> result_no_data_;
   std::unique_ptr<Formula> formula_;
   TableBytes table_bytes_;  ///< set by `prepare`, which runs before the slabs are sized
 };

@@ -16,6 +16,7 @@ struct Conventions {
   Point extents;  ///< of the whole image
   DType type;
   std::optional<double> no_data;
+  std::optional<double> result_no_data;
   Border border;
   double outside;  ///< for `Border::constant`
   bool is_binary;
