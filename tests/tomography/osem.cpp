@@ -136,13 +136,12 @@ TEST_CASE("dead bins and NaN are left out") {
   }
 }
 
-TEST_CASE("a run that uses no bin says so") {
+TEST_CASE("a run that would use no bin is refused") {
   const Scene scene = tomosynthesis();
   const Floats data = measured(scene);
-  for (const float dead : {0.0F, 1.0F}) {
-    (void)scene.osem(data, short_run, {{"dead", Floats(data.shape, dead)}});
-    CHECK((test::context().report().find("no bin") != std::string::npos) == (dead != 0));
-  }
+  test::check_refused(CKN_BAD_DATA, {"no bin"}, [&] {
+    (void)scene.osem(data, short_run, {{"dead", Floats(data.shape, 1)}});
+  });
 }
 
 TEST_CASE("counts become line integrals") {

@@ -66,12 +66,15 @@ class Osem final : public ProjectorTask {
                               tally_.unusable,
                               incident_ || request.has("flat") ? ", or have no counts" : ""));
     }
-    if (tally_.squared_data == 0) {
-      report.warn(
-          "projections: no bin with a line integral above 0 was used, so nothing was "
-          "reconstructed; all are dead, left out or empty");
-    } else if (std::abs(residuals_.back() - 1) < 1e-6) {
-      report.warn(
+    // Data that is empty as it stands gives an empty volume.
+    if (tally_.squared_data == 0 && (tally_.unusable > 0 || request.has("dead"))) {
+      fail(Status::bad_data,
+           "projections: no bin is left that has a line integral above 0, so nothing can be "
+           "reconstructed; the others are dead or not finite");
+    }
+    if (tally_.squared_data > 0 && std::abs(residuals_.back() - 1) < 1e-6) {
+      fail(
+          Status::bad_data,
           "the volume explains none of the projections, as when no ray meets it; check the corner, "
           "the voxel size and the views");
     }
