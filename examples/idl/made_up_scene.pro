@@ -5,7 +5,7 @@ function made_up_scene
 
   nm = 800 + 20 * dindgen(24)
   B = ckn_make_atmosphere(nm, fwhm=replicate(20, 24), sun_zenith=30, date='2020-06-01', $
-    ground_km=0, sensor_km=3, levels=20, vapor_levels=levels)
+    ground_km=0, sensor_km=3, levels=100, vapor_levels=levels)
   ground = rebin(0.2 + 0.02 * findgen(16), 16, 24, 10, /sample)
   radiance = ckn_simulate(ground, B, levels, vapor=1.5, layout='bil')
   return, {nm: nm, B: B, levels: levels, ground: ground, radiance: radiance}
