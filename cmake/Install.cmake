@@ -23,7 +23,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY idl DESTINATION ${data_folder} FILES_MATCHING PATTERN *.pro PATTERN *.task)
 install(DIRECTORY examples DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 install(EXPORT cubekiln NAMESPACE cubekiln:: FILE cubekilnConfig.cmake
         DESTINATION ${package_folder})

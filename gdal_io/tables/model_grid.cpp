@@ -97,7 +97,7 @@ void record_sun(const ModelGrid& grid, const std::vector<double>& weights, Table
   for (std::size_t run = 0; run < weights.size(); ++run)
     sum += weights[run] * grid.runs[run].sun_cosine;
   const double cosine = sum / std::reduce(weights.begin(), weights.end());
-  if (!(cosine > 0 && cosine < 1.1)) return;
+  if (std::isnan(cosine) || cosine <= 0 || cosine >= 1.1) return;
   table.provenance.emplace_back(
       grid.is_sun_estimated ? "estimated_sun_zenith_deg" : "sun_zenith_deg",
       fmt::format("{:.2f}", std::acos(std::min(cosine, 1.0)) / model::degree));

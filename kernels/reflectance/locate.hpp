@@ -62,8 +62,8 @@ CKN_HD PixelState locate_pixel(const VaporSearch& search, const PixelFields& fie
       fields.vapor_map.data != nullptr ? fields.vapor_map(sample, line) : search.fallback;
   const bool has_terrain = fields.ground_m.data != nullptr;
   const float metres = has_terrain ? fields.ground_m(sample, line) : 0;
-  const bool lacks_height =
-      has_terrain && !(metres >= search.lowest_ground_m && metres <= search.highest_ground_m);
+  const bool is_ground = metres >= search.lowest_ground_m && metres <= search.highest_ground_m;
+  const bool lacks_height = has_terrain && !is_ground;
   const float height = search.ground_m.node_of(lacks_height ? no_data : metres);
   float level = 0;
   PixelState state = find_state(

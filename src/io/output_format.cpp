@@ -13,12 +13,11 @@ namespace {
 /// Formats that other programs would expect under these extensions.
 constexpr std::string_view foreign_extensions =
     "zarr n5 nc nc3 nc4 cdf netcdf hdf hdf4 h4 he4 he5 hdf-eos grib grib2 grb grb2 nii dcm nrrd "
-    "mha "
-    "mhd mrc fits fit fts mat sav npz pkl pickle pt rds parquet feather arrow png jpg jpeg jp2 j2k "
-    "jxl gif bmp webp avif heic exr pgm ppm svg pdf ps eps vrt cog gtif gtiff geotiff btf tf8 gpkg "
-    "sqlite db mbtiles ntf nitf pix kea ers rst sdat grd asc xyz ecw sid mrf bag las laz ply vtk "
-    "vti shp kml kmz geojson gz bz2 xz zst zip tar tgz 7z txt tsv json xml yaml yml html md xls "
-    "xlsx ods doc docx";
+    "mha mhd mrc fits fit fts mat sav npz pkl pickle pt rds parquet feather arrow png jpg jpeg "
+    "jp2 j2k jxl gif bmp webp avif heic exr pgm ppm svg pdf ps eps vrt cog gtif gtiff geotiff btf "
+    "tf8 gpkg sqlite db mbtiles ntf nitf pix kea ers rst sdat grd asc xyz ecw sid mrf bag las laz "
+    "ply vtk vti shp kml kmz geojson gz bz2 xz zst zip tar tgz 7z txt tsv json xml yaml yml html "
+    "md xls xlsx ods doc docx";
 
 std::string extension_of(const std::filesystem::path& path) {
   const std::string dotted = path.extension();

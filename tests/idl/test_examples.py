@@ -36,3 +36,19 @@ def test_every_operation_has_an_example_that_runs(operations, gdl, tmp_path):
         assert re.search("^; Prints: (.+)", source, re.M)[1] in output, output
         assert "cubekiln: " not in output
     assert [path.name for path in tmp_path.iterdir()] == ["test_body.pro"]
+
+
+@pytest.mark.parametrize("line", [0, 12, 24])
+def test_the_lookup_example_finds_a_real_scenes_vapor(published_data, gdl, tmp_path, line):
+    """A fit of the whole band gives this cube 1.5 to 1.6 g/cm2."""
+    folder = published_data / "atmosphere/avng_2016_cube"
+    (tmp_path / "made_up_scene.pro").write_text(
+        f"""function made_up_scene
+  radiance = ckn_read_cube('{folder}/ang20160910t185702_2rdn_img', lines={line}, wavelengths=nm)
+  B = ckn_load_table('{folder}/modtran', vapor_levels=levels)
+  return, {{nm: nm, B: B, levels: levels, radiance: radiance}}
+end
+"""
+    )
+    printed = gdl(f"!path += ':{tmp_path}:{EXAMPLES}'\nexample_lookup")
+    assert float(re.search(r"Vapor (\S+)", printed)[1]) == pytest.approx(1.55, abs=0.15)

@@ -50,4 +50,4 @@ def test_gdal_reads_them_in_an_envi_header(files, gdal, source, method):
     else:
         point = dataset.GetGCPs()[2]
         assert (point.GCPPixel, point.GCPLine) == (0.5, 5)
-        assert (point.GCPX, point.GCPY) == pytest.approx(place_of(gdal, source, method, 0.5, 5))
+        assert pytest.approx(place_of(gdal, source, method, 0.5, 5)) == (point.GCPX, point.GCPY)

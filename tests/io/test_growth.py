@@ -1,4 +1,4 @@
-"""Work grows only as the job does. It is counted in bytes read, which no load on the machine sways."""
+"""Work grows only as the job does. It is counted in bytes read, which no other load sways."""
 
 import gzip
 import re

@@ -67,7 +67,7 @@ def test_a_replacement_is_synced_first(cubekiln, name):
 
 @pytest.mark.parametrize("second", ["o.img", "o.bil"])
 def test_two_jobs_at_once(cubekiln, files, out, tmp_path, second):
-    """The first stops between its header and its data, until the second has had time to overtake."""
+    """The first stops between its header and its data, so that the second could overtake."""
     for path in out.iterdir():
         path.unlink()
     stopped = disturbed(step=1, target="o.img", signal=int(signal.SIGSTOP))

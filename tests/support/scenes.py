@@ -1,9 +1,9 @@
 """A small scene under the built-in atmosphere, to be spoilt in the ways that real ones are."""
 
 import numpy as np
+from support.cubes import listed, write_envi
 
 from bench.library import Library
-from support.cubes import listed, write_envi
 
 LINES, SAMPLES = 8, 16
 NM = np.linspace(450, 2450, 126)

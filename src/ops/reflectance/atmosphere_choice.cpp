@@ -46,9 +46,9 @@ std::optional<std::string> mismatch_of_widths(const Metadata& cube, const Table&
       continue;
     }
     return fmt::format(
-        "table: it was made for other band widths, so absorption bands would be wrong: at {:.0f} "
-        "nm "
-        "its FWHM is {:.3g} nm, and the cube's {:.3g} nm. If the cube's are stale, give --fwhm",
+        "table: it was made for other band widths, so absorption bands would be wrong: at "
+        "{:.0f} nm its FWHM is {:.3g} nm, and the cube's {:.3g} nm. If the cube's are stale, give "
+        "--fwhm",
         table.wavelengths_nm[band], table.fwhm_nm[band], cube.fwhm_nm[band]);
   }
   return std::nullopt;
