@@ -177,6 +177,16 @@ std::array<double, 2> range_of(ckn_dtype type) {
   return {-infinity, infinity};
 }
 
+/// What stands for a missing result.
+double mark_of(const Call& call, bool subtracts) {
+  const bool is_real = call.type == CKN_FLOAT32;
+  if (call.no_data != 0 || !(subtracts || (is_real && call.heights)))
+    return call.no_data.value_or(is_real ? missing : 0);
+  if (is_real) return missing;
+  const auto [least, most] = range_of(call.type);
+  return least < 0 ? least : most;
+}
+
 Image expected(const std::string& operation, const Image& image, const Call& call) {
   Image f = image;
   for (double& value : f.values) {
@@ -188,9 +198,7 @@ Image expected(const std::string& operation, const Image& image, const Call& cal
   const bool is_real = call.type == CKN_FLOAT32;
   const bool subtracts =
       operation == "gradient" || operation == "hit-or-miss" || operation.ends_with("-hat");
-  double mark = call.no_data.value_or(is_real ? missing : 0);
-  if (call.no_data == 0 && (subtracts || (is_real && call.heights)))
-    mark = is_real ? missing : least < 0 ? least : most;
+  const double mark = mark_of(call, subtracts);
   const double step = mark > 0 ? -1 : 1;
   const double beside =
       is_real ? std::nextafterf(static_cast<float>(mark), static_cast<float>(step * infinity))

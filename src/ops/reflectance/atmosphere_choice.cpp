@@ -231,7 +231,7 @@ SceneAtmosphere AtmosphereChoice::open_tables(Request& request, std::string_view
   if (request.has("table")) {
     const Table table = read_table_for(request, cube, !spectra.units().empty());
     const std::optional<double> wished =
-        wished_aerosol(request, cube, spectra, [&] { return table; });
+        wished_aerosol(request, cube, spectra, [&] { return Table(table); });
     return {.tables = {at_aerosol(table, choose_aerosol(table, wished, request.report()))}};
   }
 

@@ -1,5 +1,7 @@
 #include "ops/reflectance/plausibility.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
