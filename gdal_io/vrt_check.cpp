@@ -7,6 +7,7 @@
 #include "gdal_io/rasters/raster.hpp"
 #include "gdal_io/rasters/truncation.hpp"
 #include "gdal_io/rasters/vrt.hpp"
+#include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/paths.hpp"
 #include "io/output_names.hpp"
 
@@ -64,7 +65,9 @@ class VrtCheck {
     require_whole(dataset.get());
     visit(dataset.get());
     if (driver_of(dataset.get()) == "VRT") return;
-    const Layout block = block_of(dataset.get());
+    Layout block = block_of(dataset.get());
+    if (is_packed(name) && block.extent(Axis::band) == 1)
+      block = block_of_packed_bands(raster_layout(dataset.get(), origin_), cache_bytes_);
     std::optional<Layout>& tallest = contents_.tallest_block;
     if (!tallest || block.extent(Axis::line) > tallest->extent(Axis::line)) tallest = block;
   }

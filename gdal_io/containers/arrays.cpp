@@ -78,8 +78,9 @@ class Conventions {
     const std::vector<double> both = numbers("@valid_range");
     const std::optional<double> least = both.size() == 2 ? both[0] : number("@valid_min");
     const std::optional<double> most = both.size() == 2 ? both[1] : number("@valid_max");
-    const ValidRange stated{unwrapped(least.value_or(-HUGE_VAL)),
-                            unwrapped(most.value_or(HUGE_VAL))};
+    ValidRange stated{unwrapped(least.value_or(-HUGE_VAL)), unwrapped(most.value_or(HUGE_VAL))};
+    // Some writers give an unsigned array's limit in the signed type.
+    if (stated.most < 0 && !stored_no_data(layout_.type(), -1)) stated.most += type_span();
     if ((!least && !most) || is_floating(layout_.type()) || !metadata.is_scaled()) return stated;
     const char* address = both.size() == 2 ? "@valid_range" : most ? "@valid_max" : "@valid_min";
     if (!container_.is_real(array_.path + address)) return stated;
@@ -91,8 +92,8 @@ class Conventions {
       }
     }
     // A range of stored numbers that is merely written as reals would not fit the type this way.
-    const double type_span = std::pow(256.0, size_of(layout_.type()));
-    const auto fits = [&](double end) { return std::isinf(end) || std::abs(end) <= type_span; };
+
+    const auto fits = [&](double end) { return std::isinf(end) || std::abs(end) <= type_span(); };
     return fits(stored.least) && fits(stored.most) ? stored : stated;
   }
 
@@ -111,12 +112,14 @@ class Conventions {
   }
 
  private:
+  [[nodiscard]] double type_span() const { return std::pow(256.0, size_of(layout_.type())); }
+
   /// netCDF-3 has only signed types, so it gives large unsigned numbers as negative ones.
   [[nodiscard]] double unwrapped(double stored) const {
     const bool wraps = stored < 0 && !is_floating(layout_.type()) &&
                        !stored_no_data(layout_.type(), -1) &&
                        lowercase(text("@_Unsigned")) == "true";
-    return wraps ? stored + std::pow(256.0, size_of(layout_.type())) : stored;
+    return wraps ? stored + type_span() : stored;
   }
 
   [[nodiscard]] std::string text(std::string_view address) const {

@@ -94,6 +94,25 @@ void read_scaling(const Bands& bands, Metadata& metadata, const Origin& origin) 
   if (scale > 0) metadata.reflectance_scale = scale;
 }
 
+/// Bands that differ in their units, as those of a geometry image do, keep them in their names.
+void read_units(const Bands& bands, Metadata& metadata) {
+  std::vector<std::string> units;
+  for (GDALRasterBandH band : bands)
+    units.push_back(as_utf8(text_or_empty(GDALGetRasterUnitType(band))));
+  if (!metadata.wavelengths_nm.empty() ||
+      std::ranges::count(units, units.front()) == bands.count()) {
+    metadata.units = standard_units(units.front());
+    return;
+  }
+  metadata.band_names.resize(units.size());
+  for (std::size_t band = 0; band < units.size(); ++band) {
+    std::string& name = metadata.band_names[band];
+    if (name.empty()) name = fmt::format("Band {}", band + 1);
+    if (!units[band].empty() && name.find('(') == name.npos)
+      name += fmt::format(" ({})", units[band]);
+  }
+}
+
 Fields dataset_fields(GDALDatasetH dataset) {
   Fields fields;
   for (auto* item = GDALGetMetadata(dataset, nullptr); item != nullptr && *item != nullptr;
@@ -121,7 +140,7 @@ Metadata raster_metadata(GDALDatasetH dataset, const Origin& origin) {
   }
   read_scaling(bands, metadata, origin);
 
-  metadata.units = standard_units(as_utf8(text_or_empty(GDALGetRasterUnitType(*bands.begin()))));
+  read_units(bands, metadata);
   metadata.description = item_of(dataset, "TIFFTAG_IMAGEDESCRIPTION");
   apply_fields(dataset_fields(dataset), metadata);
   metadata.georeference = georeference_of(dataset);

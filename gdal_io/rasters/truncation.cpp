@@ -118,6 +118,26 @@ void check_channel_files(GDALDatasetH dataset, const std::vector<std::string>& f
   }
 }
 
+/// Imagine keeps large images in a spill file: a header, and each band's map of blocks and blocks.
+void check_spill_file(GDALDatasetH dataset, const std::vector<std::string>& files) {
+  constexpr Index header_bytes = 49;
+  constexpr Index map_header_bytes = 20;
+  const auto spill = std::ranges::find(files, "ige", extension_of);
+  if (spill == files.end()) return;
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  int width = 0;
+  int height = 0;
+  GDALGetBlockSize(band, &width, &height);
+  const Index columns = ceil_div(GDALGetRasterXSize(dataset), width);
+  const Index rows = ceil_div(GDALGetRasterYSize(dataset), height);
+  const Index bits =
+      parse_integer(text_or_empty(GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE")))
+          .value_or(GDALGetDataTypeSizeBits(GDALGetRasterDataType(band)));
+  const Index band_bytes =
+      map_header_bytes + rows * (ceil_div(columns, 8) + columns * width * height * bits / 8);
+  require_size(ByteFile(*spill), header_bytes + GDALGetRasterCount(dataset) * band_bytes);
+}
+
 /// SQLite notices a missing page, but not a part of one.
 void check_sqlite(const ByteFile& file) {
   const Index page = binary_number(bytes_at(file, 16, 2), true);
@@ -129,15 +149,17 @@ void check_sqlite(const ByteFile& file) {
 void require_whole(GDALDatasetH dataset) {
   const std::string driver = driver_of(dataset);
   const bool is_sqlite = driver == "GPKG" || driver == "MBTiles" || driver == "Rasterlite";
-  if (driver != "PCIDSK" && !is_sqlite) return;
+  if (driver != "PCIDSK" && driver != "HFA" && !is_sqlite) return;
   const std::vector<std::string> files = take_strings(GDALGetFileList(dataset));
   if (files.empty() || !is_file(files.front())) return;
   if (is_sqlite) {
     check_sqlite(ByteFile(files.front()));
-    return;
+  } else if (driver == "HFA") {
+    check_spill_file(dataset, files);
+  } else {
+    Pcidsk(files.front()).check();
+    check_channel_files(dataset, files);
   }
-  Pcidsk(files.front()).check();
-  check_channel_files(dataset, files);
 }
 
 }  // namespace ckn::gdal_io

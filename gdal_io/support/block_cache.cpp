@@ -170,15 +170,18 @@ std::unique_ptr<FileSource> with_block_cache(Cpu& cpu, std::unique_ptr<Source> s
   return std::make_unique<BlockCache>(cpu, std::move(source), block, cache_bytes);
 }
 
+Layout block_of_packed_bands(const Layout& layout, Index cache_bytes) {
+  const Layout line = layout.with_extent(Axis::band, 1).with_extent(Axis::line, 1);
+  return line.with_extent(Axis::line, std::max<Index>(1, cache_bytes / 4 / line.bytes()));
+}
+
 std::unique_ptr<FileSource> with_cache_if_packed(Cpu& cpu, std::unique_ptr<FileSource> raw,
                                                  Index cache_bytes) {
   const Layout& layout = raw->layout();
   const bool is_band_sequential =
       layout.extent(Axis::band) > 1 && layout.position(Axis::band) == layout.rank() - 1;
   if (!is_band_sequential || !is_packed(raw->files().front())) return raw;
-  const Layout line = layout.with_extent(Axis::band, 1).with_extent(Axis::line, 1);
-  const Layout block =
-      line.with_extent(Axis::line, std::max<Index>(1, cache_bytes / 4 / line.bytes()));
+  const Layout block = block_of_packed_bands(layout, cache_bytes);
   return with_block_cache(cpu, std::move(raw), block, cache_bytes);
 }
 

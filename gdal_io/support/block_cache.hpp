@@ -18,4 +18,7 @@ std::unique_ptr<FileSource> with_block_cache(Cpu& cpu, std::unique_ptr<Source> s
 std::unique_ptr<FileSource> with_cache_if_packed(Cpu& cpu, std::unique_ptr<FileSource> raw,
                                                  Index cache_bytes);
 
+/// The block in which such an array is best read.
+Layout block_of_packed_bands(const Layout& layout, Index cache_bytes);
+
 }  // namespace ckn::gdal_io

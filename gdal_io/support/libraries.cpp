@@ -105,7 +105,7 @@ std::string identified_driver(const std::string& path) {
 
 bool is_unsafe_name(const std::string& path) {
   const auto holds = [&](const char* part) { return path.find(part) != std::string::npos; };
-  return holds("%") && (holds("0.h5") || holds("0.hdf5"));
+  return holds("%") && !path.starts_with("CUBEKILN:") && (holds("0.h5") || holds("0.hdf5"));
 }
 
 void require_safe_name(const std::string& path) {

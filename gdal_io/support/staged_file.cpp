@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gdal_io/support/libraries.hpp"
 #include "gdal_io/support/paths.hpp"
 #include "io/ledger.hpp"
 #include "io/output_names.hpp"
@@ -25,8 +26,22 @@ namespace fs = std::filesystem;
 constexpr mode_t private_mode = S_IRUSR | S_IWUSR;
 
 /// Statistics, overviews and masks that GDAL and ENVI keep under a file's name.
-constexpr std::array sidecar_endings{".aux.xml", ".aux", ".ovr",     ".OVR", ".ovr.aux.xml",
-                                     ".msk",     ".MSK", ".msk.ovr", ".enp", ".sta"};
+std::vector<std::string> sidecars_of(const std::string& path) {
+  std::vector<std::string> found;
+  for (const char* ending : {".aux.xml", ".aux", ".ovr", ".OVR", ".ovr.aux.xml", ".msk", ".MSK",
+                             ".msk.ovr", ".enp", ".sta"}) {
+    if (is_file(path + ending)) found.push_back(path + ending);
+  }
+  // Imagine's overviews go by the stem, and say which file they are of.
+  const std::string overviews = without_extension(path) + ".aux";
+  if (!is_file(overviews)) return found;
+  const LibraryScope scope;
+  const Dataset dataset = open_dataset(overviews, GDAL_OF_RASTER);
+  if (dataset && name_of_file(path) ==
+                     text_or_empty(GDALGetMetadataItem(dataset.get(), "HFA_DEPENDENT_FILE", "HFA")))
+    found.push_back(overviews);
+  return found;
+}
 
 Descriptor create_new(const std::string& path, mode_t mode, Ledger* ledger) {
   if (ledger != nullptr) ledger->will_create(path);
@@ -123,10 +138,9 @@ void StagedFile::finish(Commit& commit) {
     check_destination(destination_, names_.front());
     replacement.data.push_back(renaming());
     for (const std::string& name : names_) {
-      for (const char* ending : sidecar_endings) {
-        if (!is_file(name + ending)) continue;
-        require_not_an_input(name + ending, destination_);
-        replacement.superseded.push_back(name + ending);
+      for (const std::string& sidecar : sidecars_of(name)) {
+        require_not_an_input(sidecar, destination_);
+        replacement.superseded.push_back(sidecar);
       }
     }
   });

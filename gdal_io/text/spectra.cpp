@@ -109,7 +109,7 @@ std::string units_of_column(const TextTable& table, Index column, const Origin& 
   return table.radiance_units;
 }
 
-/// All columns but those of the bands. Where titles name quantities, only those of the first.
+/// All columns but those of the bands, and those of another quantity than the first that is named.
 std::vector<Index> spectrum_columns(const TextTable& table, Index centres, Index widths,
                                     const Origin& origin) {
   std::vector<Index> columns;
@@ -120,15 +120,19 @@ std::vector<Index> spectrum_columns(const TextTable& table, Index centres, Index
   }
   if (table.titles.empty() || columns.size() < 2) return columns;
   std::string_view quantity;
+  bool stands_alone = false;  // beside a plain "radiance", other words name other quantities
   for (const Index column : columns) {
-    if (quantity.empty() && !is_auxiliary(table.titles[column]))
-      quantity = quantity_in(table.titles[column]);
+    const std::string& title = table.titles[column];
+    if (!quantity.empty() || is_auxiliary(title)) continue;
+    quantity = quantity_in(title);
+    stands_alone = !quantity.empty() && unit_words(name_in(title)).size() == 1;
   }
   std::vector<std::string> others;
   std::erase_if(columns, [&](Index column) {
     const std::string& title = table.titles[column];
     const bool is_spectrum =
-        !is_auxiliary(title) && (quantity.empty() || quantity_in(title) == quantity);
+        !is_auxiliary(title) &&
+        (quantity_in(title) == quantity || (quantity_in(title).empty() && !stands_alone));
     if (!is_spectrum) others.push_back(title);
     return !is_spectrum;
   });
@@ -152,10 +156,15 @@ Contents column_spectra(const TextTable& table, const Origin& origin) {
     for (const Index column : columns) contents.values.push_back(table.columns.at(row, column));
   }
   Metadata& metadata = contents.metadata;
-  for (const Index column : columns) {
-    const std::string units = units_of_column(table, column, origin);
-    const bool is_unit =
-        radiance_unit_factor(units) || units == "reflectance" || columns.size() == 1;
+  std::vector<std::string> stated;
+  for (const Index column : columns) stated.push_back(units_of_column(table, column, origin));
+  // Brackets may hold a remark, but hardly the same one for every spectrum.
+  const bool is_common = std::ranges::count(stated, stated.front()) == std::ssize(stated);
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const Index column = columns[at];
+    const std::string& units = stated[at];
+    const bool is_unit = is_common || radiance_unit_factor(units) || units == "reflectance" ||
+                         std::ranges::count(unit_words(units), "sr") > 0;
     if (is_unit && !metadata.units.empty() && units != metadata.units)
       origin.refuse("its spectra are in '{}' and in '{}', expected one unit", metadata.units,
                     units);
@@ -163,8 +172,7 @@ Contents column_spectra(const TextTable& table, const Origin& origin) {
     if (columns.size() == 1) break;
     const std::string title =
         table.titles.empty() ? fmt::format("column_{}", column + 1) : table.titles[column];
-    metadata.column_names.emplace_back(
-        is_unit ? trimmed(std::string_view(title).substr(0, title.find_first_of("(["))) : title);
+    metadata.column_names.emplace_back(is_unit ? name_in(title) : title);
   }
   return contents;
 }

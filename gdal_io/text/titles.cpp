@@ -43,7 +43,7 @@ std::vector<std::string_view> split_at_gaps(std::string_view line) {
 
 /// Whether one of `words` stands in a title, before any unit.
 bool has_word(std::string_view title, std::string_view words) {
-  const std::vector<std::string> own = unit_words(title.substr(0, title.find_first_of("([")));
+  const std::vector<std::string> own = unit_words(name_in(title));
   return std::ranges::find_first_of(own, split(words, ' ')) != own.end();
 }
 
@@ -192,6 +192,10 @@ int rank_as_values(std::string_view title) {
   return std::ranges::any_of(qualifiers, holds) ? 1 : 2;
 }
 
+std::string_view name_in(std::string_view title) {
+  return trimmed(title.substr(0, title.find_first_of("([")));
+}
+
 std::string_view quantity_in(std::string_view title) {
   if (has_word(title, "radiance radiances rad rdn")) return "radiance";
   if (has_word(title, "reflectance reflectances refl rfl")) return "reflectance";
@@ -199,11 +203,18 @@ std::string_view quantity_in(std::string_view title) {
 }
 
 bool is_auxiliary(std::string_view title) {
-  return has_word(title,
-                  "wavelength wavelengths wavenumber wl wvl fwhm bandwidth unc uncert uncertainty "
-                  "err error sd std stdev stddev sigma variance noise snr flag flags quality qa "
-                  "mask bbl irradiance transmittance") ||
-         (has_word(title, "band channel index idx width") && unit_words(title).size() <= 2);
+  const std::vector<std::string> words = unit_words(name_in(title));
+  // Short ones may be part of a name, as in site_SD_01.
+  const bool is_deviation =
+      !words.empty() && (has_word(words.front(), "sd qa wl") || has_word(words.back(), "sd qa wl"));
+  const auto is_of_bands = [](const std::string& word) {
+    return has_word(word, "band channel index idx width number no");
+  };
+  return is_deviation || (!words.empty() && std::ranges::all_of(words, is_of_bands)) ||
+         has_word(title,
+                  "wavelength wavelengths wavenumber wvl fwhm bandwidth unc uncert uncertainty "
+                  "err error std stdev stddev sigma variance noise snr flag flags quality "
+                  "mask bbl irradiance transmittance");
 }
 
 bool looks_like_formula(std::string_view title) {

@@ -23,6 +23,8 @@ int rank_as_wavelengths(std::string_view title);
 int rank_as_widths(std::string_view title);
 int rank_as_values(std::string_view title);
 
+/// What stands before a title's brackets.
+std::string_view name_in(std::string_view title);
 /// "radiance", "reflectance" or "value" if a word of the title says so; or else nothing.
 std::string_view quantity_in(std::string_view title);
 /// Whether a column tells about the bands, or about another column, as "std" does.

@@ -54,12 +54,16 @@ CKN_HD void check_spectrum(const Spectra<Stored, 3>& in, const VaporSearch& sear
   for (Index band = 0; band < bands; ++band) checks.saturated |= value_in(band) > search.saturation;
 }
 
+/// A vapor map's value. No air is quite dry, or holds 100 g/cm² even if they were mm.
+CKN_HD float without_fill(float vapor) { return vapor > 0 && vapor < 100 ? vapor : no_data; }
+
 /// `sums_at(place)` gives the pixel's `FitSums`.
 template <class SumsAt>
 CKN_HD PixelState locate_pixel(const VaporSearch& search, const PixelFields& fields, Index sample,
                                Index line, const PixelChecks& checks, const SumsAt& sums_at) {
-  const float given =
-      fields.vapor_map.data != nullptr ? fields.vapor_map(sample, line) : search.fallback;
+  const float given = fields.vapor_map.data != nullptr
+                          ? without_fill(fields.vapor_map(sample, line))
+                          : search.fallback;
   const bool has_terrain = fields.ground_m.data != nullptr;
   const float metres = has_terrain ? fields.ground_m(sample, line) : 0;
   const bool is_ground = metres >= search.lowest_ground_m && metres <= search.highest_ground_m;

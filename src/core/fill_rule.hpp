@@ -8,24 +8,32 @@ namespace ckn {
 
 /// Which pixels are fill although no header says so: those with one value in every band.
 struct FillRule {
-  /// In fewer bands, a constant above 0 may be a real spectrum.
+  /// In fewer bands, a constant may be a real spectrum, or noise below 0.
   static constexpr Index telling_bands = 8;
+  static constexpr Index telling_bands_below_zero = 3;
+  static constexpr float lowest_noise = -5;
 
   float least = -INFINITY;
   float most = INFINITY;
 
-  /// `value_in(band)` is NaN where a value is missing, and such bands do not count.
+  /// `value_in(band)` is NaN where a value is missing. Such bands do not count, nor do a few that
+  /// hold 0, as dead ones do in fill too.
   template <class ValueIn>
   [[nodiscard]] CKN_HD bool holds_for(Index bands, const ValueIn& value_in) const {
-    auto constant = value_in(0);
-    Index present = 0;
+    decltype(+value_in(0)) constant = 0;
+    Index count = 0;
+    Index zeros = 0;
     for (Index band = 0; band < bands; ++band) {
       const auto value = value_in(band);
-      if (std::isnan(value)) continue;
-      if (present++ > 0 && value != constant) return false;
+      zeros += value == 0 ? 1 : 0;
+      if (std::isnan(value) || value == 0) continue;
+      if (count++ > 0 && value != constant) return false;
       constant = value;
     }
-    return constant >= least && constant <= most && (constant <= 0 || present >= telling_bands);
+    if (constant < least || constant > most) return false;
+    if (count == 0) return zeros > 0;
+    if (count >= telling_bands) return count > zeros;
+    return zeros == 0 && constant < (count >= telling_bands_below_zero ? 0 : lowest_noise);
   }
 };
 

@@ -17,7 +17,8 @@ constexpr std::string_view foreign_extensions =
     "jp2 j2k jxl gif bmp webp avif heic exr pgm ppm svg pdf ps eps vrt cog gtif gtiff geotiff btf "
     "tf8 gpkg sqlite db mbtiles ntf nitf pix kea ers rst sdat grd asc xyz ecw sid mrf bag las laz "
     "ply vtk vti shp kml kmz geojson gz bz2 xz zst zip tar tgz 7z txt tsv json xml yaml yml html "
-    "md xls xlsx ods doc docx";
+    "md xls xlsx ods doc docx "
+    "cub hfa lan jpe asd sed sig";
 
 std::string extension_of(const std::filesystem::path& path) {
   const std::string dotted = path.extension();

@@ -41,6 +41,20 @@ double pixels_apart(const ControlPoint& point, const Geotransform& terms) {
 
 }  // namespace
 
+std::optional<ControlPoint> centre_in_degrees(Request& request, const Source& image) {
+  constexpr const char* wgs84 =
+      R"(GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
+      R"(PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]])";
+  const Georeference& georeference = image.metadata().georeference;
+  const std::optional<Geotransform> grid = map_grid_of(georeference);
+  if (!grid || georeference.projection.empty()) return std::nullopt;
+  const std::vector<ControlPoint> corners = corners_of(image.layout(), *grid);
+  ControlPoint centre{.x = (corners.front().x + corners.back().x) / 2,
+                      .y = (corners.front().y + corners.back().y) / 2};
+  if (!request.files().reproject({&centre, 1}, georeference.projection, wgs84)) return std::nullopt;
+  return centre;
+}
+
 void require_same_place(Request& request, std::string_view scene, std::string_view other) {
   const Georeference& own = request.input(scene).metadata().georeference;
   const Georeference& given = request.input(other).metadata().georeference;

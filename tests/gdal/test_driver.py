@@ -180,7 +180,7 @@ def test_radiance_in_gdals_memory_without_a_map(scene, gdal):
     [
         ("CUBEKILN:", "expected CUBEKILN:RADIANCE"),
         ("CUBEKILN:absent.hdr?table=table.h5", "absent.hdr"),
-        ("CUBEKILN:radiance.hdr", "sun"),
+        ("CUBEKILN:radiance.hdr", "geometry"),
         ('CUBEKILN:"radiance.hdr?table=table.h5', "closing quote"),
         ('CUBEKILN:radiance.hdr?table="table".h5', "closing quote"),
         (f"{NAME}&aerosol", "NAME=VALUE"),
@@ -214,3 +214,14 @@ def test_the_open_options_are_those_of_correct(cubekiln, gdal):
         assert [value.text for value in found] == option.get("choices", [])
     assert {"TABLE", "OBS", "VAPOR_MAP", "SCALE", "DEVICE", "OUTPUT"} < set(listed)
     assert not {"RADIANCE", "STATE", "OVERWRITE"} & set(listed)
+
+
+def test_a_vrt_of_the_radiance_beside_its_reflectance(scene, gdal, tmp_path):
+    """Both have one name, and GDAL shares the sources of a VRT by their names."""
+    corrected = gdal.OpenEx("radiance.img", open_options=["CUBEKILN=YES", "TABLE=table.h5"])
+    for name, source in (("a.vrt", "radiance.img"), ("b.vrt", corrected)):
+        gdal.Translate(str(tmp_path / name), source, bandList=[20])
+    parts = [str(tmp_path / name) for name in ("a.vrt", "b.vrt")]
+    both = gdal.BuildVRT("", parts, separate=True).ReadAsArray()
+    np.testing.assert_array_equal(both[0], gdal.Open("radiance.img").ReadAsArray()[19])
+    np.testing.assert_array_equal(both[1], corrected.ReadAsArray()[19])

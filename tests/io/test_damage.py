@@ -55,6 +55,7 @@ def test_a_damaged_tarball(files, tmp_path):
         ("c.pix", "-co INTERLEAVING=FILE", "c.001"),
         ("c.gpkg", "-a_srs EPSG:32611 -a_ullr 0 600 600 0", "c.gpkg"),
         ("c.tif", "-co TILED=YES", "c.tif"),
+        ("c.img", "-of HFA -co USE_SPILL=YES", "c.ige"),
     ],
 )
 def test_a_cut_file_is_whole_or_refused(files, gdal, tmp_path, name, options, victim):

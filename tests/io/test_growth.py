@@ -28,8 +28,8 @@ def passes_to_read(files, path, stored):
     return passes
 
 
-@pytest.mark.parametrize("packing", ["gzip", "zip"])
-def test_packed_bsq_is_unpacked_only_to_be_checked_and_read(files, tmp_path, packing):
+@pytest.mark.parametrize("packing", ["gzip", "zip", "vrt.zip"])
+def test_packed_bsq_is_unpacked_only_to_be_checked_and_read(files, gdal, tmp_path, packing):
     header = write_envi(tmp_path / "a.img", CUBE, "<f4", "bsq", wavelengths=None)
     packed = tmp_path / f"b.{packing}"
     if packing == "gzip":
@@ -40,6 +40,9 @@ def test_packed_bsq_is_unpacked_only_to_be_checked_and_read(files, tmp_path, pac
             for name in ("a.img", "a.hdr"):
                 archive.write(tmp_path / name, name)
     path = packed if packing == "gzip" else f"/vsizip/{packed}/a.img"
+    if packing == "vrt.zip":
+        gdal.Translate(str(tmp_path / "b.vrt"), path)
+        path = tmp_path / "b.vrt"
     assert passes_to_read(files, path, packed) < 5
 
 

@@ -181,11 +181,13 @@ def test_tanager(files, h5py, tmp_path, kind):
         place = f"HDFEOS/{kind}/HYP/Data Fields/toa_radiance"
         file[place] = FILLED.transpose(2, 0, 1).astype("f4")
         file[place].attrs.update(wavelengths=W, fwhm=FWHM)
+        file[place].parent["sensor_zenith"] = [[-9999, 11], [12, 13]]
         grid = "UpperLeftPointMtrs=(0.0,900.0)\n\tLowerRightMtrs=(210.0,750.0)\n\tZoneCode=-33\n"
         file["HDFEOS INFORMATION/StructMetadata.0"] = np.bytes_(grid * (kind == "GRIDS") + "END")
     report = check(files, tmp_path / "a.h5", with_no_data(V), "W/m2/um/sr")
     assert report.get("geotransform") == ([0, 30, 0, 900, 0, -30] if kind == "GRIDS" else None)
     assert ("33S" in report["projection"]) == (kind == "GRIDS")
+    assert report["view_zenith_deg"] == 12
 
 
 GAINS = 1e-5 * np.arange(1, 13)

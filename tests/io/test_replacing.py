@@ -129,6 +129,17 @@ def test_sidecars_go_with_the_old_output(files, out, tmp_path, name):
     assert set(out.iterdir()) == before
 
 
+def test_imagine_overviews_go_only_with_their_own_file(files, gdal, out, tmp_path):
+    files.convert(tmp_path / "old.img", out / "s.tif")
+    gdal.SetConfigOption("USE_RRD", "YES")
+    gdal.Open(str(out / "s.tif")).BuildOverviews("NEAREST", [2])
+    gdal.SetConfigOption("USE_RRD", None)
+    files.convert(tmp_path / "new.img", out / "s.h5")
+    assert (out / "s.aux").exists()
+    files.convert(tmp_path / "new.img", out / "s.tif", overwrite=True)
+    assert not (out / "s.aux").exists()
+
+
 def test_a_tiffs_envi_header_goes_with_it(files, out, tmp_path):
     files.convert(tmp_path / "old.img", out / "t.tif")
     (out / "t.hdr").write_text((out / "o.hdr").read_text().replace("ENVI Standard", "TIFF"))

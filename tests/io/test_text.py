@@ -186,6 +186,9 @@ def test_units_in_titles_that_blanks_part(cubekiln, tmp_path, unit):
         ("", [1, 2, 3]),
         ("wavelength,fwhm,lawn,road", [2, 3]),
         ("wavelength,lawn,lawn std,road", [1, 3]),
+        ("wavelength,white_reference,target_radiance,road", [1, 2, 3]),
+        ("wavelength,site_SD_01,river channel,lawn sd", [1, 2]),
+        ("wavelength,Channel 1,Channel 2,channel", [1, 2]),
         ("wavelength,radiance 1,reflectance,radiance 2", [1, 3]),
     ],
 )
@@ -200,3 +203,9 @@ def test_spectra_keep_their_names_and_need_one_unit(files, tmp_path):
     files.convert(saved(tmp_path, text), tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text() == text
     files.refuses(saved(tmp_path, text.replace("road (W", "road (mW")), "expected one unit")
+
+
+@pytest.mark.parametrize("titles", ["a (DN),b (DN)", "a (W/m2/?m/sr),b"])
+def test_several_spectra_keep_a_unit_that_is_not_known(cubekiln, tmp_path, titles):
+    path = saved(tmp_path, f"wavelength_nm,{titles}\n450,1,2\n550,3,4\n")
+    cubekiln.refuses("correct", path, "o.npy", "--vapor", 1, saying=titles[3 : titles.index(")")])

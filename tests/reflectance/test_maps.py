@@ -35,6 +35,7 @@ def test_a_vapor_map_in_any_unit_and_band(scene, values, keys):
         ([0.1, 1.5, 0.3, 0.5], HERE, "got 4 bands"),
         ([1.5], "data units = percent\n", "the unit 'percent'"),
         ([15], HERE, "if it is in mm"),
+        ([1500], HERE, "typically 1500"),
         ([1.5], HERE.replace("500000", "500004"), "up to 1 pixels"),
         ([1.5], HERE.replace("4, 4", "8, 8"), "map grid"),
         ([1.5], HERE.replace("11, North", "12, North"), "map grid"),
@@ -108,3 +109,50 @@ def test_a_pixel_without_a_height_is_flagged(scene, device):
     )
     assert scene.report["no_data_pixels"] == 3
     assert scene.is_ground(found, np.s_[2:])
+
+
+@pytest.mark.parametrize(
+    ("name", "height"),
+    [
+        ("DSM (50 cm)", 2500),
+        ("Resize (Band 1:lidar_50cm.tif)", 2500),
+        ("Resize (ft_collins.tif)", 2500),
+        ("ft_collins_dem", 2500),
+        ("srtm_1km", 2500),
+        ("elevation_ft", 8202),
+        ("SRTM 30 m (feet above sea level)", 8202),
+        ("Resize (Elevation (km):dem.img)", 2.5),
+    ],
+)
+def test_only_a_unit_in_a_bands_name_is_one(scene, name, height):
+    heights = scene.image("dem", planes(height), f"{HERE}band names = {{{name}}}\n")
+    assert scene.is_ground(scene.correct(obs=scene.image("obs", OBS), elevation=heights))
+
+
+def test_each_band_of_a_geotiff_has_its_own_unit(scene, tmp_path):
+    gdal = pytest.importorskip("osgeo.gdal")
+    images = {
+        "obs": (planes(2.5, 0, 0, *np.radians([110, 35])), ["km", *["rad"] * 4]),
+        "loc": (planes(-117, 36.14, 8202), ["degree", "degree", "ft"]),
+    }
+    for name, (values, units) in images.items():
+        scene.image(name, values)
+        image = gdal.Translate(str(tmp_path / f"{name}.tif"), str(tmp_path / f"{name}.img"))
+        for band, unit in enumerate(units, 1):
+            image.GetRasterBand(band).SetUnitType(unit)
+        del image
+    found = scene.correct(obs=tmp_path / "obs.tif", loc=tmp_path / "loc.tif", date="2024-06-21")
+    assert scene.is_ground(found)
+
+
+def test_the_suns_elevation_is_not_its_zenith_angle(scene):
+    names = "band names = {path, view azimuth, view zenith, sun azimuth, sun elevation}\n"
+    obs = scene.image("obs", planes(2500, 0, 0, 110, 55), HERE + names)
+    assert scene.is_ground(scene.correct(obs=obs, date="2024-06-21", **{"ground-km": 2.5}))
+
+
+@pytest.mark.parametrize("fill", [0, -9999, 255, 65535])
+def test_fill_in_a_vapor_map_gets_the_fallback(scene, device, fill):
+    vapor = planes(1.5)
+    vapor[:, 10:] = fill
+    assert scene.is_ground(scene.correct(device=device, **{"vapor-map": scene.image("v", vapor)}))

@@ -137,3 +137,57 @@ def test_one_long_line_stays_within_the_memory(scene, cubekiln, tmp_path):
     report = cubekiln("correct", "long.img", "o.img", "--table=t.h5", "--memory=8M")
     assert report["host_bytes"] <= 8 << 20 < line.nbytes / 3
     assert report["vapor_mean"] == pytest.approx(1.5, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("bands", "factor"), [("10:18", 100), ("102:125", 10), ("5:125", 0.001), ("48:52", 10)]
+)
+def test_a_wrong_unit_is_refused_in_any_part_of_the_spectrum(scene, cubekiln, bands, factor):
+    words = ["correct", scene.cube("r", scene.radiance), "o.npy", "--table", "t.h5", "--vapor", 1.5]
+    cubekiln.refuses(*words, "--bands", bands, "--scale", factor, saying="implausibly")
+    cubekiln(*words, "--bands", bands)
+
+
+def test_a_dark_forest_under_clean_air_is_not_refused(scene, cubekiln):
+    forest = np.interp(NM, [450, 550, 680, 760, 1620, 2450], [6, 15, 8, 70, 35, 10]) / 1000
+    words = ["--sun-zenith", 70, "--date", "2024-06-21", "--ground-km", 0, "--sensor-km", 700]
+    ground = scene.cube("forest", np.broadcast_to(forest, scene.ground.shape))
+    cubekiln("simulate", ground, "r.img", "--aerosol", 0.01, "--vapor", 1, *words)
+    assert cubekiln("correct", "r.img", "o.npy", *words)["vapor_mean"] == pytest.approx(1, abs=0.2)
+
+
+def test_bands_that_only_an_islet_lights_are_not_dead(tmp_path, cubekiln):
+    land = Scene(tmp_path)
+    stored = np.tile(Scene(tmp_path, "dark lake").radiance, (12, 6, 1))
+    stored[51, 50] = land.radiance[0, 0]
+    stored[..., -1] = 0
+    words = ["--table", "t.h5", "--scale", 0.01, "--vapor", 1.5]
+    cubekiln("correct", land.cube("r", np.round(100 * stored), dtype="<u2"), "o.npy", *words)
+    islet = np.load(tmp_path / "o.npy")[51, 50]
+    np.testing.assert_allclose(islet[CLEAR][:-6], land.ground[0, 0, CLEAR][:-6], atol=0.02)
+    assert np.isnan(islet[-1])
+
+
+@pytest.mark.parametrize("fill", [-32768, 32767])
+@pytest.mark.parametrize("options", [{}, {"vapor": 1.5}])
+def test_fill_is_found_beside_zeroed_bands(scene, device, fill, options):
+    stored = scene.radiance * 100
+    stored[:, :3], stored[..., :3] = fill, 0
+    found = scene.correct(stored, scale=0.01, device=device, **options)
+    assert np.isnan(found[:, :3]).all() and np.isfinite(found[:, 3:, 3:40]).all()
+
+
+def test_noise_below_zero_in_one_band_is_no_fill(tmp_path, cubekiln):
+    scene = Scene(tmp_path, "dark lake")
+    noise = np.random.default_rng(3).normal(0, 0.003, scene.radiance.shape)
+    words = ["--table", "t.h5", "--bands", 110, "--vapor", 1.5]
+    cubekiln("correct", scene.cube("r", scene.radiance + noise), "o.npy", *words)
+    assert np.isfinite(np.load(tmp_path / "o.npy")).all()
+
+
+def test_the_map_gives_the_place_of_the_sun(scene):
+    """At 117 W and 36 N, it is 35 degrees from the zenith at 17:20 on that day."""
+    stamp = "acquisition time = 2024-06-21T{}:00Z\n".format
+    assert scene.is_ground(scene.correct(scene.cube("r", scene.radiance, stamp("17:20"))))
+    with pytest.raises(RuntimeError, match="it is for a sun 35 degrees"):
+        scene.correct(scene.cube("r", scene.radiance, stamp("19:50")))

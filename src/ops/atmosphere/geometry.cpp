@@ -5,6 +5,7 @@
 #include "atmosphere/model/sun.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "ops/same_grid.hpp"
 
 namespace ckn {
 namespace {
@@ -309,8 +310,16 @@ Geometry find_geometry(Request& request, const GeometryOptions& options,
   return geometry;
 }
 
-std::optional<double> stated_sun_zenith(Acquisition product) {
-  place_sun(parse_moment(product.time_utc), product);
+std::optional<double> stated_sun_zenith(Request& request, const Source& cube) {
+  Acquisition product = cube.metadata().acquisition;
+  const Moment moment = parse_moment(product.time_utc);
+  if (moment.time_of_day && !product.sun_zenith && !product.latitude) {
+    if (const std::optional<ControlPoint> centre = centre_in_degrees(request, cube)) {
+      product.longitude = centre->x;
+      product.latitude = centre->y;
+    }
+  }
+  place_sun(moment, product);
   // Some headers hold a sun elevation of 0 for none.
   return product.sun_zenith.value_or(90) < 90 ? product.sun_zenith : std::nullopt;
 }

@@ -33,6 +33,6 @@ Geometry find_geometry(Request& request, const GeometryOptions& options,
                        const Acquisition& product);
 
 /// The sun's zenith angle that a file states, or that follows from its time and place.
-std::optional<double> stated_sun_zenith(Acquisition product);
+std::optional<double> stated_sun_zenith(Request& request, const Source& cube);
 
 }  // namespace ckn

@@ -6,6 +6,7 @@
 
 #include "atmosphere/model/scene.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "core/tiling.hpp"
 #include "core/xyz.hpp"
 #include "ops/atmosphere/map_bands.hpp"
@@ -106,6 +107,13 @@ std::vector<Index> open_loc(Request& request) {
   return bands;
 }
 
+/// Whether a band in the place of a zenith angle is named as the angle above the horizon.
+bool is_elevation_angle(const Source& obs, Index band) {
+  const std::vector<std::string>& names = obs.metadata().band_names;
+  const std::string name = names.empty() ? "" : lowercase(names[band]);
+  return name.find("elev") != name.npos && name.find("zen") == name.npos;
+}
+
 /// The Earth's distance from the sun is the eleventh band, wherever its name does not say.
 std::optional<Index> distance_band(const Source& obs) {
   constexpr Index usual = 10;
@@ -123,12 +131,16 @@ Observation read_observation(Request& request) {
                     "zenith, and to-sun azimuth and zenith");
   Source& obs = request.physical("obs");
   const std::optional<Index> distance = distance_band(obs);
+  const bool has_view_elevation = is_elevation_angle(obs, bands[2]);
+  const bool has_sun_elevation = is_elevation_angle(obs, bands[4]);
   Direction sun;
   Direction view;
   double metres = 0;
   std::optional<double> sun_distance;
   visit_sampled_lines(obs, obs_bands, bands, [&](const auto& values, const float* pixel) {
-    const auto [path, view_azimuth, view_zenith, sun_azimuth, sun_zenith] = values;
+    auto [path, view_azimuth, view_zenith, sun_azimuth, sun_zenith] = values;
+    if (has_view_elevation) view_zenith = 90 - view_zenith;
+    if (has_sun_elevation) sun_zenith = 90 - sun_zenith;
     const bool is_valid = path > 0 && path < 1e10 && is_within(view_zenith, -90, 90) &&
                           is_within(sun_zenith, 0, 180) && is_within(view_azimuth, -360, 360) &&
                           is_within(sun_azimuth, -360, 360);

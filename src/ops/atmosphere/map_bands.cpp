@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <ranges>
 
 #include "atmosphere/radiance_units.hpp"
 #include "core/decoding.hpp"
@@ -37,9 +38,13 @@ constexpr std::array<MapUnit, 14> map_units{{
     {Quantity::vapor, "inch,inches", 2.54},
 }};
 
-/// With a blank before and after each. H2O would fall apart at its digit.
+/// H2O would fall apart at its digit.
+std::vector<std::string> plain_words(std::string_view text) {
+  return unit_words(replaced(lowercase(text), "h2o", "vapor"));
+}
+
 std::string spaced_words(std::string_view text) {
-  return " " + joined(unit_words(replaced(lowercase(text), "h2o", "vapor")), " ") + " ";
+  return fmt::format(" {} ", joined(plain_words(text), " "));
 }
 
 std::optional<double> factor_in(std::string_view text, Quantity quantity) {
@@ -52,6 +57,30 @@ std::optional<double> factor_in(std::string_view text, Quantity quantity) {
       return unit.factor;
   }
   return std::nullopt;
+}
+
+/// The part of a band's name that is meant as its unit. Other words may only look like one, as in
+/// "DSM (50 cm)" and "Resize (Band 1:ft_collins.tif)".
+std::string stated_unit(std::string_view name, Quantity quantity) {
+  constexpr std::string_view qualifiers =
+      " above over at the mean sea level msl asl amsl agl in unit units us survey international "
+      "wgs navd ngvd egm ellipsoid geoid to from of cw ccw clockwise n north east zenith nadir "
+      "decimal per g kg atm vapor precipitable water ";
+  const auto is_number = [](const std::string& word) { return parse_number(word).has_value(); };
+  const std::size_t close = name.find_first_of(")]");
+  const std::size_t open = name.find_last_of("([", close);
+  const bool is_bracketed = open != name.npos;
+  const std::vector<std::string> words =
+      plain_words(is_bracketed ? name.substr(open, close - open) : name);
+  const auto is_foreign = [&](const std::string& word) {
+    return !is_number(word) && !factor_in(word, quantity) && word != "m" &&
+           qualifiers.find(fmt::format(" {} ", word)) == qualifiers.npos;
+  };
+  // Without brackets, the unit ends the name.
+  const auto first = std::ranges::find_if(words | std::views::reverse, is_foreign).base();
+  if (first == words.end() || (is_bracketed && first != words.begin())) return "";
+  if (quantity == Quantity::length && is_number(*first)) return "";
+  return joined(std::vector(first, words.end()), " ");
 }
 
 bool is_named(std::string_view name, const MapBand& band) {
@@ -90,15 +119,9 @@ std::optional<std::vector<Index>> find_bands(const Source& map, std::span<const 
 }
 
 std::optional<double> unit_factor(const Metadata& map, Index band, Quantity quantity) {
-  // What stands before a bracket may be a resolution, as in "SRTM 30 m (ft)".
-  const std::string_view name = map.band_names.empty() ? std::string_view() : map.band_names[band];
-  const std::size_t bracket = name.find_first_of("([");
-  const bool has_number =
-      name.find_first_of("0123456789") != name.npos && quantity != Quantity::vapor;
-  const std::string_view telling = bracket != name.npos ? name.substr(bracket)
-                                   : has_number         ? ""
-                                                        : name;
-  if (const auto factor = factor_in(telling, quantity)) return factor;
+  const std::string named =
+      map.band_names.empty() ? "" : stated_unit(map.band_names[band], quantity);
+  if (const auto factor = factor_in(named, quantity)) return factor;
   // The header of a map is often a copy of its cube's.
   const std::string words = spaced_words(map.units);
   const bool says_nothing = trimmed(words).empty() || words == " unknown " || words == " none " ||

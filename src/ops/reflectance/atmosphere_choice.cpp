@@ -54,12 +54,14 @@ std::optional<std::string> mismatch_of_widths(const Metadata& cube, const Table&
   return std::nullopt;
 }
 
-std::optional<std::string> mismatch_of_suns(const Metadata& cube, const Table& table) {
+std::optional<std::string> mismatch_of_suns(Request& request, const Source& cube,
+                                            const Table& table) {
   const std::optional<double> exact = parse_number(table.recorded("sun_zenith_deg"));
   const std::optional<double> made_for =
       exact ? exact : parse_number(table.recorded("estimated_sun_zenith_deg"));
-  const std::optional<double> stated = stated_sun_zenith(cube.acquisition);
-  if (!made_for || !stated) return std::nullopt;
+  if (!made_for) return std::nullopt;
+  const std::optional<double> stated = stated_sun_zenith(request, cube);
+  if (!stated) return std::nullopt;
   // An estimate also holds the sun's distance, and the difference between two solar spectra.
   const double tolerated_share = exact ? 0.03 : 0.08;
   const double error = std::cos(*stated * model::degree) / std::cos(*made_for * model::degree) - 1;
@@ -140,7 +142,8 @@ Table AtmosphereChoice::read_table_for(Request& request, std::string_view cube,
   Metadata& metadata = request.input(cube).metadata();
   if (const auto reason = mismatch_of_widths(metadata, table)) object(request, *reason);
   // A ground can be lit by any sun.
-  if (const auto reason = mismatch_of_suns(metadata, table); reason && is_radiance)
+  if (const auto reason =
+          is_radiance ? mismatch_of_suns(request, request.input(cube), table) : std::nullopt)
     object(request, *reason);
   fill_in_bands(metadata, table);
   return table;

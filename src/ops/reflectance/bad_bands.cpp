@@ -4,9 +4,13 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/tiling.hpp"
+#include "ops/sampling.hpp"
 
 namespace ckn {
 namespace {
+
+using reflectance::Terms;
 
 /// The gain under a sun at the zenith and no air, in the table's unit, with the sun as a black
 /// body.
@@ -14,6 +18,69 @@ double airless_gain(double wavelength_nm) {
   constexpr double planck_nm = 1.4388e7 / 5772;
   constexpr double scale = 2.576e17;
   return scale * std::pow(wavelength_nm, -5) / std::expm1(planck_nm / wavelength_nm);
+}
+
+/// The bands that hold one value, which no ground gives, in every one of the spectra. They rise.
+std::vector<Index> constant_bands(const SampledSpectra& spectra, std::span<const Terms> terms) {
+  constexpr Index telling_count = 16;
+  constexpr float impossible_reflectance = 2;
+  std::vector<Index> dead;
+  std::vector<Index> stuck;
+  for (Index band = 0; band < spectra.bands && spectra.count() > 0; ++band) {
+    float constant = NAN;
+    Index pixel = 0;
+    for (; pixel < spectra.count(); ++pixel) {
+      const float value = spectra[pixel][band];
+      if (std::isnan(constant)) constant = value;
+      if (value != constant && !std::isnan(value)) break;
+    }
+    if (pixel < spectra.count()) continue;
+    // In a few spectra, a constant below 0 may be noise.
+    const bool is_telling = spectra.count() >= telling_count;
+    if (std::isnan(constant) || constant == 0 || (constant < 0 && is_telling)) dead.push_back(band);
+    if (is_telling && constant - terms[band].path > impossible_reflectance * terms[band].gain)
+      stuck.push_back(band);
+  }
+  // More would be a uniform scene in the wrong unit.
+  if (10 * std::ssize(stuck) <= spectra.bands) dead.insert(dead.end(), stuck.begin(), stuck.end());
+  std::ranges::sort(dead);
+  return dead;
+}
+
+/// Whether the sample is black in the live band before this one, as water is in the infrared.
+bool lies_in_black(Index band, const std::vector<Index>& dead, const SampledSpectra& spectra,
+                   std::span<const Terms> terms) {
+  constexpr double black = 0.01;
+  while (std::ranges::binary_search(dead, band)) --band;
+  if (band < 0) return false;
+  for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+    if (spectra[pixel][band] - terms[band].path > black * terms[band].gain) return false;
+  }
+  return true;
+}
+
+/// Those of the bands that hold light in some pixel of the whole scene, such as an islet's.
+std::vector<Index> lit_somewhere(Request& request, const SpectraInput& radiance,
+                                 std::vector<Index> bands) {
+  const Layout& layout = request.input("radiance").layout();
+  const Layout scene(layout.type(), {{Axis::band, layout.extent(Axis::band)},
+                                     {Axis::sample, layout.extent(Axis::sample)},
+                                     {Axis::line, layout.extent(Axis::line)}});
+  const Tiling pieces = Tiling::of_spectra(scene, {}, 4 * mib);
+  std::vector<Index> lit;
+  for (Index number = 0; number < pieces.count() && !bands.empty(); ++number) {
+    const Box piece = pieces.tile(number);
+    const PixelGrid grid{{piece[Axis::sample].begin, 1, piece[Axis::sample].size()},
+                         {piece[Axis::line].begin, 1, piece[Axis::line].size()}};
+    const SampledSpectra spectra = radiance.spectra_in(sample_pixels(request, "radiance", grid));
+    for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+      const auto is_dark = [&](Index band) { return !(spectra[pixel][band] > 0); };
+      const auto found = std::ranges::partition(bands, is_dark);
+      lit.insert(lit.end(), found.begin(), found.end());
+      bands.erase(found.begin(), found.end());
+    }
+  }
+  return lit;
 }
 
 }  // namespace
@@ -48,7 +115,7 @@ std::vector<Index> BadBands::to_blank(const Metadata& output, Report& report) co
 }
 
 std::vector<Index> opaque_bands(const std::vector<double>& wavelengths_nm,
-                                std::span<const reflectance::Terms> terms) {
+                                std::span<const Terms> terms) {
   constexpr double least_transmittance = 0.05;
   // Without wavelengths, the sun may be as weak in any band as it is at 2500 nm.
   constexpr double weakest_share = 0.025;
@@ -69,29 +136,17 @@ std::vector<Index> opaque_bands(const std::vector<double>& wavelengths_nm,
   return opaque;
 }
 
-std::vector<Index> dead_bands(const SampledSpectra& spectra,
-                              std::span<const reflectance::Terms> terms) {
-  constexpr Index telling_count = 16;
-  constexpr float impossible_reflectance = 2;
-  std::vector<Index> dead;
-  std::vector<Index> stuck;
-  for (Index band = 0; band < spectra.bands && spectra.count() > 0; ++band) {
-    float constant = NAN;
-    Index pixel = 0;
-    for (; pixel < spectra.count(); ++pixel) {
-      const float value = spectra[pixel][band];
-      if (std::isnan(constant)) constant = value;
-      if (value != constant && !std::isnan(value)) break;
-    }
-    if (pixel < spectra.count()) continue;
-    // In a few spectra, a constant below 0 may be noise.
-    const bool is_telling = spectra.count() >= telling_count;
-    if (std::isnan(constant) || constant == 0 || (constant < 0 && is_telling)) dead.push_back(band);
-    if (is_telling && constant - terms[band].path > impossible_reflectance * terms[band].gain)
-      stuck.push_back(band);
-  }
-  // More would be a uniform scene in the wrong unit.
-  if (10 * std::ssize(stuck) <= spectra.bands) dead.insert(dead.end(), stuck.begin(), stuck.end());
+std::vector<Index> dead_bands(Request& request, const SpectraInput& radiance,
+                              const SampledSpectra& spectra, std::span<const Terms> terms) {
+  std::vector<Index> dead = constant_bands(spectra, terms);
+  const std::vector<Index>& declared = request.input("radiance").metadata().bad_bands;
+  std::vector<Index> doubtful;
+  std::ranges::set_difference(dead, declared, std::back_inserter(doubtful));
+  std::erase_if(doubtful, [&](Index band) {
+    return spectra[0][band] != 0 || !lies_in_black(band, dead, spectra, terms);
+  });
+  for (const Index band : lit_somewhere(request, radiance, std::move(doubtful)))
+    std::erase(dead, band);
   return dead;
 }
 

@@ -27,8 +27,10 @@ class BadBands {
 std::vector<Index> opaque_bands(const std::vector<double>& wavelengths_nm,
                                 std::span<const reflectance::Terms> terms);
 
-/// The bands that are 0, missing or stuck at an impossible value in every one of the spectra.
-std::vector<Index> dead_bands(const SampledSpectra& spectra,
+/// The bands that are 0, missing or stuck at an impossible value in every one of the sampled
+/// spectra. Where 0 may be the ground's own darkness, the whole scene is read to be sure.
+std::vector<Index> dead_bands(Request& request, const SpectraInput& radiance,
+                              const SampledSpectra& spectra,
                               std::span<const reflectance::Terms> terms);
 
 }  // namespace ckn

@@ -111,8 +111,9 @@ class Correct final : public KernelTask<Correct> {
     const PixelGrid grid = PixelGrid::of_about(surveyed_pixels, state_layout_);
     const OwnedArray sample = sample_pixels(request, "radiance", grid);
     const SampledSpectra spectra = pass_.spectra.spectra_in(sample);
-    avoid_dead_bands(dead_bands(spectra, pass_.terms_at(request, pass_.search.fallback)),
-                     spectra.bands, report);
+    avoid_dead_bands(
+        dead_bands(request, pass_.spectra, spectra, pass_.terms_at(request, pass_.search.fallback)),
+        spectra.bands, report);
 
     const std::optional<double> vapor = pass_.median_vapor(request, grid, sample);
     const std::vector<reflectance::Terms> terms =

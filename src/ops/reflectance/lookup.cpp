@@ -110,7 +110,7 @@ class Lookup final : public KernelTask<Lookup> {
     const SampledSpectra spectra = radiance_.spectra_in(sample_pixels(request, "radiance", grid));
     const std::vector<reflectance::Terms> terms = middle_terms(table_);
     Metadata& output = plan.outputs.front().metadata;
-    output.add_bad_bands(dead_bands(spectra, terms));
+    output.add_bad_bands(dead_bands(request, radiance_, spectra, terms));
     output.add_bad_bands(opaque_bands(output.wavelengths_nm, terms));
     from_table_.blank(bad_bands_.to_blank(output, request.report()));
     if (const auto reason =

@@ -28,11 +28,13 @@ std::optional<Index> good_band_near(const Metadata& cube, double wanted_nm, doub
   return nearest;
 }
 
-/// A pixel in five windows where the air is clear. NaN stands for one that the sensor lacks, and
-/// fails every comparison.
+/// A pixel in windows where the air is clear. NaN stands for one that the sensor lacks, and fails
+/// every comparison. The last is any other window, and only for a cube that has none of the rest.
 struct Colour {
   static constexpr std::array centres_nm{440.0, 550.0, 865.0, 1040.0, 1620.0};
-  std::array<double, centres_nm.size()> values;
+  static constexpr std::array other_centres_nm{670.0, 2200.0, 1250.0, 2100.0, 2300.0, 1720.0};
+  static constexpr std::size_t windows = centres_nm.size() + 1;
+  std::array<double, windows> values;
 
   [[nodiscard]] double blue() const { return values[0]; }
   [[nodiscard]] double green() const { return values[1]; }
@@ -59,23 +61,34 @@ struct Colour {
     return most / (darkest() > 0.7 * most ? 1.3 : 1.05);
   }
 
-  /// Below nothing in the blue, and in the infrared a faint copy of land, where water is black.
-  [[nodiscard]] bool is_dimmed_land() const {
+  /// In the infrared a faint copy of land, where water is black.
+  [[nodiscard]] bool is_dim_land() const {
     const bool shows_land =
         std::isnan(short_wave()) ? near_infrared() > 0.02 && green() < 0.003 : short_wave() > 0.01;
-    return blue() < 0 && brightest() < 0.08 && shows_land;
+    return brightest() < 0.08 && shows_land;
   }
 };
+
+std::array<std::optional<Index>, Colour::windows> bands_of_windows(const Metadata& cube) {
+  constexpr double farthest_nm = 50;
+  std::array<std::optional<Index>, Colour::windows> bands;
+  std::ranges::transform(Colour::centres_nm, bands.begin(),
+                         [&](double nm) { return good_band_near(cube, nm, farthest_nm); });
+  for (const double nm : Colour::other_centres_nm) {
+    if (std::ranges::count(bands, std::optional<Index>()) == std::ssize(bands))
+      bands.back() = good_band_near(cube, nm, farthest_nm);
+  }
+  return bands;
+}
 
 /// The sampled pixels in those windows, and what they imply when multiplied by a factor.
 class Scene {
  public:
   Scene(const SampledSpectra& spectra, const Metadata& cube, std::span<const Terms> terms)
       : radiances_(spectra.count()) {
-    constexpr double farthest_nm = 50;
+    const auto bands = bands_of_windows(cube);
     for (std::size_t window = 0; window < terms_.size(); ++window) {
-      const std::optional<Index> band =
-          good_band_near(cube, Colour::centres_nm[window], farthest_nm);
+      const std::optional<Index> band = bands[window];
       terms_[window] = band ? terms[*band] : Terms{};
       std::vector<double> present;
       for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
@@ -108,12 +121,17 @@ class Scene {
     return 2 * beyond > std::ssize(radiances_) || 10 * far_beyond > std::ssize(radiances_);
   }
 
-  /// Darker than the air alone. Without a blue band, that cannot be told from water.
+  /// Darker than the air alone. In the infrared, that cannot be told from water.
   [[nodiscard]] bool is_too_dark(double factor) const {
     constexpr double blackest = 0.002;
+    const auto floor_in = [&](int window) {
+      return std::fmax(0.5 * terms_[window].path, blackest * terms_[window].gain);
+    };
     const double blue = factor * typical_.blue();
-    return blue < std::fmax(0.5 * terms_[0].path, blackest * terms_[0].gain) ||
-           reflectance_of(typical_, factor).is_dimmed_land();
+    if (std::isnan(blue)) return factor * typical_.green() < 0.5 * floor_in(1);
+    // Less haze than was assumed explains a blue that is a little below the air's.
+    return blue < floor_in(0) ||
+           (blue < 0.85 * terms_[0].path && reflectance_of(typical_, factor).is_dim_land());
   }
 
   [[nodiscard]] bool is_plausible(double factor) const {
@@ -147,7 +165,7 @@ class Scene {
 
   std::vector<Colour> radiances_;
   Colour typical_{};
-  std::array<Terms, Colour::centres_nm.size()> terms_{};
+  std::array<Terms, Colour::windows> terms_{};
 };
 
 /// Whether the spectra lack the bands of oxygen and vapor, of which the table's driest air has one.

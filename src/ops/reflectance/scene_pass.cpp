@@ -204,7 +204,19 @@ std::optional<double> ScenePass::median_vapor(Request& request, const PixelGrid&
     const auto flags = static_cast<unsigned>(states[layout.count() - pixels + pixel]);
     if ((flags & ~unsigned{reflectance::flag_beyond_table}) == 0) vapor.push_back(states[pixel]);
   }
+  if (vapor.empty() && request.has("vapor-map")) require_mapped_vapor(request, grid);
   return median(std::move(vapor));
+}
+
+void ScenePass::require_mapped_vapor(Request& request, const PixelGrid& grid) const {
+  const OwnedArray sample = sample_pixels(request, "vapor-map", grid);
+  std::vector<float> values(sample.as<float>(), sample.as<float>() + sample.layout.count());
+  std::erase_if(values, [](float value) { return !(value > 0); });
+  const std::optional<float> typical = median(std::move(values));
+  if (!typical || !std::isnan(reflectance::without_fill(*typical))) return;
+  object(request, fmt::format("vapor-map: its values are typically {:g}, expected g/cm2; its file "
+                              "must state their gain or unit",
+                              *typical));
 }
 
 void ScenePass::check_median_vapor(Request& request, double vapor) const {

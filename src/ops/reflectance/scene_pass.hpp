@@ -93,6 +93,8 @@ class ScenePass {
   }
 
  private:
+  /// Objects to a map whose values all pass for fill, as scaled integers do.
+  void require_mapped_vapor(Request& request, const PixelGrid& grid) const;
   using Order = TermTable::Order;
 
   void choose_levels(Request& request);

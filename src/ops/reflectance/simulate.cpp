@@ -84,8 +84,11 @@ class Simulate final : public KernelTask<Simulate> {
     Metadata metadata = derived_metadata(ground.metadata());
     describe_atmosphere(pass_.table(), metadata);
     // The sun of the day on which the ground was measured is not the one that lights it now.
-    if (stated_sun_zenith(metadata.acquisition))
-      metadata.acquisition = {.sun_zenith = parse_number(pass_.table().recorded("sun_zenith_deg"))};
+    if (stated_sun_zenith(request, ground)) {
+      const std::string& time = metadata.acquisition.time_utc;
+      metadata.acquisition = {.sun_zenith = parse_number(pass_.table().recorded("sun_zenith_deg")),
+                              .time_utc = time.substr(0, time.find_first_of("T "))};
+    }
     metadata.units = table_radiance_units;
     metadata.description = "Simulated at-sensor radiance";
     pass_.search.window = probe_window(metadata, bands);
