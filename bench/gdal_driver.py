@@ -13,7 +13,7 @@ from bench.sky import Sky
 from bench.timing import heading, show
 
 LINES = 640
-NAME = "CUBEKILN:scene.img?table=table.h5&device=cpu"
+NAME = "CUBEKILN:scene.img?table=table.h5&device=cpu&keep-bad-bands=on"
 SETTINGS = {
     "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}",
     "GDAL_DRIVER_PATH": str(BUILD / "lib" / "gdalplugins"),
@@ -43,7 +43,7 @@ def main() -> None:
     if not shutil.which("gdal_translate"):
         print("  (GDAL's programs are not installed)")
         return
-    correct = "cubekiln correct scene.img --table table.h5 --device cpu --quiet"
+    correct = "cubekiln correct scene.img --table table.h5 --device cpu --keep-bad-bands --quiet"
     commands = {
         "cubekiln correct": f"{correct} out.tif",
         "gdal_translate, driver": f"gdal_translate -co INTERLEAVE=BAND {NAME} out.tif",

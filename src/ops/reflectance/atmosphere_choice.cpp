@@ -191,7 +191,7 @@ std::optional<double> AtmosphereChoice::wished_aerosol(
     fail(Status::bad_data, "option aerosol: auto needs a table with several aerosol nodes");
   const PixelGrid grid = PixelGrid::of_about(sampled_pixels, request.input(cube).layout());
   const std::optional<double> found = aerosol_from_dark_vegetation(
-      table, spectra.spectra_in(sample_pixels(request, cube, grid)).values);
+      table, spectra.spectra_in(sample_pixels(request, cube, grid)).values());
   request.report().set("aerosol_source", found ? "dark vegetation" : "default");
   if (!found) {
     request.report().warn(fmt::format(

@@ -26,11 +26,11 @@ std::vector<Index> constant_bands(const SampledSpectra& spectra, std::span<const
   constexpr float impossible_reflectance = 2;
   std::vector<Index> dead;
   std::vector<Index> stuck;
-  for (Index band = 0; band < spectra.bands && spectra.count() > 0; ++band) {
+  for (Index band = 0; band < spectra.bands() && spectra.count() > 0; ++band) {
     float constant = NAN;
     Index pixel = 0;
     for (; pixel < spectra.count(); ++pixel) {
-      const float value = spectra[pixel][band];
+      const float value = spectra.at(pixel, band);
       if (std::isnan(constant)) constant = value;
       if (value != constant && !std::isnan(value)) break;
     }
@@ -42,7 +42,8 @@ std::vector<Index> constant_bands(const SampledSpectra& spectra, std::span<const
       stuck.push_back(band);
   }
   // More would be a uniform scene in the wrong unit.
-  if (10 * std::ssize(stuck) <= spectra.bands) dead.insert(dead.end(), stuck.begin(), stuck.end());
+  if (10 * std::ssize(stuck) <= spectra.bands())
+    dead.insert(dead.end(), stuck.begin(), stuck.end());
   std::ranges::sort(dead);
   return dead;
 }
@@ -54,7 +55,7 @@ bool lies_in_black(Index band, const std::vector<Index>& dead, const SampledSpec
   while (std::ranges::binary_search(dead, band)) --band;
   if (band < 0) return false;
   for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-    if (spectra[pixel][band] - terms[band].path > black * terms[band].gain) return false;
+    if (spectra.at(pixel, band) - terms[band].path > black * terms[band].gain) return false;
   }
   return true;
 }
@@ -74,7 +75,7 @@ std::vector<Index> lit_somewhere(Request& request, const SpectraInput& radiance,
                          {piece[Axis::line].begin, 1, piece[Axis::line].size()}};
     const SampledSpectra spectra = radiance.spectra_in(sample_pixels(request, "radiance", grid));
     for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-      const auto is_dark = [&](Index band) { return !(spectra[pixel][band] > 0); };
+      const auto is_dark = [&](Index band) { return !(spectra.at(pixel, band) > 0); };
       const auto found = std::ranges::partition(bands, is_dark);
       lit.insert(lit.end(), found.begin(), found.end());
       bands.erase(found.begin(), found.end());
@@ -143,7 +144,7 @@ std::vector<Index> dead_bands(Request& request, const SpectraInput& radiance,
   std::vector<Index> doubtful;
   std::ranges::set_difference(dead, declared, std::back_inserter(doubtful));
   std::erase_if(doubtful, [&](Index band) {
-    return spectra[0][band] != 0 || !lies_in_black(band, dead, spectra, terms);
+    return spectra.at(0, band) != 0 || !lies_in_black(band, dead, spectra, terms);
   });
   for (const Index band : lit_somewhere(request, radiance, std::move(doubtful)))
     std::erase(dead, band);

@@ -109,13 +109,13 @@ class Correct final : public KernelTask<Correct> {
   void survey(Request& request, Plan& plan) override {
     Report& report = request.report();
     const PixelGrid grid = PixelGrid::of_about(surveyed_pixels, state_layout_);
-    const OwnedArray sample = sample_pixels(request, "radiance", grid);
-    const SampledSpectra spectra = pass_.spectra.spectra_in(sample);
+    const SampledSpectra spectra =
+        pass_.spectra.spectra_in(sample_pixels(request, "radiance", grid));
     avoid_dead_bands(
         dead_bands(request, pass_.spectra, spectra, pass_.terms_at(request, pass_.search.fallback)),
-        spectra.bands, report);
+        spectra.bands(), report);
 
-    const std::optional<double> vapor = pass_.median_vapor(request, grid, sample);
+    const std::optional<double> vapor = pass_.median_vapor(request, grid, spectra.sample());
     const std::vector<reflectance::Terms> terms =
         pass_.terms_at(request, vapor.value_or(fallback_.value_or(pass_.search.fallback)));
     metadata_.add_bad_bands(opaque_bands(metadata_.wavelengths_nm, terms));

@@ -93,7 +93,7 @@ class Scene {
       std::vector<double> present;
       for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
         const double value =
-            band && std::isfinite(spectra[pixel][*band]) ? spectra[pixel][*band] : NAN;
+            band && std::isfinite(spectra.at(pixel, *band)) ? spectra.at(pixel, *band) : NAN;
         radiances_[pixel].values[window] = value;
         if (!std::isnan(value)) present.push_back(value);
       }
@@ -183,15 +183,15 @@ bool lacks_absorption(const SampledSpectra& spectra, const Metadata& cube, const
     if (!left || !core || !right) continue;
     const std::vector<double>& centres = cube.wavelengths_nm;
     const double share = (centres[*core] - centres[*left]) / (centres[*right] - centres[*left]);
-    const auto depth_in = [&](std::span<const float> values) {
-      return 1 - values[*core] / std::lerp(values[*left], values[*right], share);
+    const auto depth_in = [&](const auto& value_in) {
+      return 1 - value_in(*core) / std::lerp(value_in(*left), value_in(*right), share);
     };
-    const double expected = depth_in(table.gain);
+    const double expected = depth_in([&](Index band) { return table.gain[band]; });
     const bool is_expected = expected > least_telling_depth;
     std::vector<double> depths;
     for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-      if (const double depth = depth_in(spectra[pixel]); std::isfinite(depth))
-        depths.push_back(depth);
+      const double depth = depth_in([&](Index band) { return spectra.at(pixel, band); });
+      if (std::isfinite(depth)) depths.push_back(depth);
     }
     const double depth = std::abs(median(std::move(depths)).value_or(NAN));
     if (!(depth < (is_expected ? expected / 3 : grounds_own_depth))) return false;

@@ -55,7 +55,7 @@ Index first_of(const IndexList& window) {
 
 /// The median of a sample's positive values.
 float typical_value(const SampledSpectra& spectra) {
-  std::vector<float> values = spectra.values;
+  std::vector<float> values = spectra.values();
   std::erase_if(values, [](float value) { return !(value > 0); });
   return median(std::move(values)).value_or(0);
 }
@@ -109,16 +109,16 @@ class Simulate final : public KernelTask<Simulate> {
   void survey(Request& request, Plan& /*plan*/) override {
     constexpr float brightest = 1.5F;
     const PixelGrid grid = PixelGrid::of_about(64, request.input("reflectance").layout());
-    const OwnedArray sample = sample_pixels(request, "reflectance", grid);
-    if (const float typical = typical_value(pass_.spectra.spectra_in(sample));
-        typical > brightest) {
+    const SampledSpectra spectra =
+        pass_.spectra.spectra_in(sample_pixels(request, "reflectance", grid));
+    if (const float typical = typical_value(spectra); typical > brightest) {
       pass_.object(
           request,
           fmt::format(
               "reflectance: its values are typically {:g}, expected 0 to 1; it may need --scale",
               typical));
     }
-    if (const auto vapor = pass_.median_vapor(request, grid, sample))
+    if (const auto vapor = pass_.median_vapor(request, grid, spectra.sample()))
       pass_.check_median_vapor(request, *vapor);
   }
 

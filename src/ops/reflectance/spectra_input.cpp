@@ -98,20 +98,9 @@ std::vector<float> SpectraInput::calibrated(const Array& sample) const {
   return values;
 }
 
-SampledSpectra SpectraInput::spectra_in(const Array& sample) const {
-  SampledSpectra spectra{sample.extent(Axis::band), calibrated(sample)};
-  auto kept = spectra.values.begin();
-  for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-    const std::span<const float> spectrum = spectra[pixel];
-    const bool is_empty =
-        std::ranges::all_of(spectrum, [](float value) { return std::isnan(value); }) ||
-        fill_rule_.holds_for(spectra.bands, [&](Index band) { return spectrum[band]; });
-    if (is_empty) continue;
-    if (&*kept != spectrum.data()) std::ranges::copy(spectrum, kept);
-    kept += spectra.bands;
-  }
-  spectra.values.erase(kept, spectra.values.end());
-  return spectra;
+SampledSpectra SpectraInput::spectra_in(OwnedArray sample) const {
+  const auto stored = of(sample, Axis::band, Axis::sample, Axis::line);
+  return {std::move(sample), stored, fill_rule_};
 }
 
 Metadata derived_metadata(const Metadata& input) {

@@ -1,25 +1,14 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "io/physical.hpp"
 #include "kernels/reflectance/spectra.hpp"
+#include "ops/reflectance/sampled_spectra.hpp"
 #include "ops/request.hpp"
 
 namespace ckn {
-
-/// Calibrated spectra of some of a scene's pixels, without those that are fill or missing.
-struct SampledSpectra {
-  Index bands = 0;
-  std::vector<float> values;  ///< [band, pixel]
-
-  [[nodiscard]] Index count() const { return std::ssize(values) / bands; }
-  [[nodiscard]] std::span<const float> operator[](Index pixel) const {
-    return std::span(values).subspan(pixel * bands, bands);
-  }
-};
 
 /// A cube for the reflectance kernels. They apply one scale and a no-data mark as they load, so
 /// most cubes reach them as stored; any other is turned into physical values on the way.
@@ -59,7 +48,7 @@ class SpectraInput {
   /// A host sample of the input, of rank 3, as calibrated values, in the sample's own order.
   [[nodiscard]] std::vector<float> calibrated(const Array& sample) const;
   /// The spectra in a sample of [band, sample, line].
-  [[nodiscard]] SampledSpectra spectra_in(const Array& sample) const;
+  [[nodiscard]] SampledSpectra spectra_in(OwnedArray sample) const;
 
  private:
   Source& open(Request& request, std::string_view name, Fill fill);
