@@ -17,6 +17,11 @@ namespace {
 
 using reflectance::Terms;
 
+/// A few hundred pixels give medians and shares well enough, and each costs cache misses.
+Index step_through(const SampledSpectra& spectra) {
+  return std::max<Index>(1, spectra.count() / 256);
+}
+
 std::optional<Index> good_band_near(const Metadata& cube, double wanted_nm, double farthest_nm) {
   std::optional<Index> nearest;
   for (Index band = 0; band < std::ssize(cube.wavelengths_nm); ++band) {
@@ -85,17 +90,16 @@ std::array<std::optional<Index>, Colour::windows> bands_of_windows(const Metadat
 class Scene {
  public:
   Scene(const SampledSpectra& spectra, const Metadata& cube, std::span<const Terms> terms)
-      : radiances_(spectra.count()) {
+      : radiances_(spectra.count() / step_through(spectra)) {
     const auto bands = bands_of_windows(cube);
     for (std::size_t window = 0; window < terms_.size(); ++window) {
       const std::optional<Index> band = bands[window];
       terms_[window] = band ? terms[*band] : Terms{};
       std::vector<double> present;
-      for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-        const double value =
-            band && std::isfinite(spectra.at(pixel, *band)) ? spectra.at(pixel, *band) : NAN;
-        radiances_[pixel].values[window] = value;
-        if (!std::isnan(value)) present.push_back(value);
+      for (Index pixel = 0; pixel < std::ssize(radiances_); ++pixel) {
+        const double value = band ? spectra.at(pixel * step_through(spectra), *band) : NAN;
+        radiances_[pixel].values[window] = std::isfinite(value) ? value : NAN;
+        if (std::isfinite(value)) present.push_back(value);
       }
       typical_.values[window] = median(std::move(present)).value_or(NAN);
     }
@@ -189,7 +193,7 @@ bool lacks_absorption(const SampledSpectra& spectra, const Metadata& cube, const
     const double expected = depth_in([&](Index band) { return table.gain[band]; });
     const bool is_expected = expected > least_telling_depth;
     std::vector<double> depths;
-    for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+    for (Index pixel = 0; pixel < spectra.count(); pixel += step_through(spectra)) {
       const double depth = depth_in([&](Index band) { return spectra.at(pixel, band); });
       if (std::isfinite(depth)) depths.push_back(depth);
     }

@@ -143,8 +143,7 @@ void ScenePass::change_window(const reflectance::FitWindow& window) {
 void ScenePass::expand(Request& request) {
   if (!terms_) terms_ = TermTable::expanded(request.context(), atmosphere_.tables, levels_);
   if (!window_terms_ && search.window.count > 0) {
-    window_terms_ = std::make_unique<TermTable>(
-        terms_->with_bands(std::span(search.window.bands, search.window.count)));
+    window_terms_ = terms_->with_bands(std::span(search.window.bands, search.window.count));
   }
 }
 

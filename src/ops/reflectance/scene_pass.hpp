@@ -111,7 +111,7 @@ class ScenePass {
   bool bands_are_fastest_ = false;
   std::vector<Index> blanked_bands_;
   std::shared_ptr<const TermTable> terms_;
-  std::unique_ptr<TermTable> window_terms_;
+  std::shared_ptr<const TermTable> window_terms_;
   reflectance::TermGrid grid_;
   Buffer placed_window_;
   Buffer placed_terms_;

@@ -78,14 +78,16 @@ const std::vector<float>& TermTable::values(Order order) const {
   return values;
 }
 
-TermTable TermTable::with_bands(std::span<const int> bands) const {
-  TermTable part(std::ssize(bands), levels_, heights_);
-  part.fill(Order::for_cpu, [&](Index band, auto... rest) { return node(bands[band], rest...); });
+std::shared_ptr<const TermTable> TermTable::with_bands(std::span<const int> bands) const {
+  if (part_.is_for(bands)) return part_.table;
+  auto part = std::make_shared<TermTable>(std::ssize(bands), levels_, heights_);
+  part->fill(Order::for_cpu, [&](Index band, auto... rest) { return node(bands[band], rest...); });
+  part_ = {{bands.begin(), bands.end()}, part};
   return part;
 }
 
 std::shared_ptr<const TermTable> TermTable::blanked(const std::vector<Index>& bands) const {
-  if (blanked_ && bands == blanked_bands_) return blanked_;
+  if (blanked_.is_for(bands)) return blanked_.table;
   auto table = std::make_shared<TermTable>(bands_, levels_, heights_);
   std::vector<float>& values = table->values_[static_cast<int>(Order::for_cpu)];
   values = this->values(Order::for_cpu);
@@ -94,8 +96,8 @@ std::shared_ptr<const TermTable> TermTable::blanked(const std::vector<Index>& ba
       values[offset(Order::for_cpu, band, node % levels_, 1, node / levels_)] =
           reflectance::no_data;
   }
-  blanked_bands_ = bands;
-  return blanked_ = std::move(table);
+  blanked_ = {bands, table};
+  return table;
 }
 
 std::shared_ptr<const TermTable> TermTable::expanded(Context& context,

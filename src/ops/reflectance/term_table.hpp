@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -25,9 +26,9 @@ class TermTable {
   TermTable(Index bands, Index levels, Index heights);
 
   /// Only these bands.
-  [[nodiscard]] TermTable with_bands(std::span<const int> bands) const;
+  [[nodiscard]] std::shared_ptr<const TermTable> with_bands(std::span<const int> bands) const;
 
-  /// The same with a gain of NaN in these bands. The latest is kept for the next call.
+  /// The same with a gain of NaN in these bands.
   [[nodiscard]] std::shared_ptr<const TermTable> blanked(const std::vector<Index>& bands) const;
 
   /// A GPU order is made when it is first asked for.
@@ -39,6 +40,15 @@ class TermTable {
   }
 
  private:
+  /// The latest table that was made from this one, since the next call is likely to want it too.
+  struct Derived {
+    std::vector<Index> bands;
+    std::shared_ptr<const TermTable> table;
+
+    [[nodiscard]] bool is_for(const auto& wanted) const {
+      return table && std::ranges::equal(bands, wanted);
+    }
+  };
   [[nodiscard]] Index offset(Order order, Index band, Index level, Index term, Index height) const;
   [[nodiscard]] float node(Index band, Index level, Index term, Index height) const;
   /// Sets every node to `value(band, level, term, height)`.
@@ -49,8 +59,8 @@ class TermTable {
   Index levels_;
   Index heights_;
   mutable std::array<std::vector<float>, 3> values_;
-  mutable std::vector<Index> blanked_bands_;
-  mutable std::shared_ptr<const TermTable> blanked_;
+  mutable Derived part_;
+  mutable Derived blanked_;
 };
 
 }  // namespace ckn
