@@ -157,6 +157,7 @@ Contents column_spectra(const TextTable& table, const Origin& origin) {
   }
   Metadata& metadata = contents.metadata;
   std::vector<std::string> stated;
+  stated.reserve(columns.size());
   for (const Index column : columns) stated.push_back(units_of_column(table, column, origin));
   // Brackets may hold a remark, but hardly the same one for every spectrum.
   const bool is_common = std::ranges::count(stated, stated.front()) == std::ssize(stated);
