@@ -106,6 +106,9 @@ function ckn_spawned::finish, fields, progress
 
   report = strjoin(ckn_read_text(self->path('report')), string(10b))
   if report ne '' then return, strsplit(report, string(30b), /extract)
+  foreach partial, ckn_read_text(self->path('partials')) do $
+    if stregex(partial, '\.partial$', /boolean) then $
+      file_delete, partial, /allow_nonexistent, /noexpand_path, /quiet
   error = strjoin(ckn_read_text(self->path('error')), ' ')
   if error eq '' then error = program + ' was killed, or crashed. ' + $
     strjoin(ckn_read_text(self->path('log')), ' ')

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/commit.hpp"
+#include "io/ledger.hpp"
 
 namespace ckn::cli {
 namespace {
@@ -48,11 +49,35 @@ void detach(const fs::path& log) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
+/// Lists the unfinished outputs in a file, so that IDL can remove them if the worker dies.
+class Partials final : public Ledger {
+ public:
+  explicit Partials(std::string path) : path_(std::move(path)) {}
+
+  void reads(const std::string& /*input*/) override {}
+  bool may_replace(const std::string& /*path*/) override { return false; }
+  void will_create(const std::string& partial) override {
+    lines_ += partial + "\n";
+    replace_file(path_, lines_);
+  }
+  // From here on they are complete, and may be all that is left of an output.
+  void will_commit(const Replacement& /*replacement*/,
+                   const std::vector<std::string>& /*set_aside*/) override {
+    replace_file(path_, "");
+  }
+
+ private:
+  std::string path_;
+  std::string lines_;
+};
+
 void run(const fs::path& folder, pid_t interpreter, std::span<char* const> fields) {
   using Clock = std::chrono::steady_clock;
   constexpr auto pause = std::chrono::milliseconds(50);
   Clock::time_point last_told;
+  Partials partials(folder / "partials");
   cubekiln::Context context;
+  cubekiln::check(ckn_program_set_ledger(context.get(), &partials, CKN_VERSION));
   context.on_progress([&](double fraction_done) {
     if (Clock::now() - last_told < pause) return true;
     last_told = Clock::now();

@@ -13,6 +13,7 @@ namespace ckn::cli {
 ///   progress   the fraction done
 ///   report     after a success, the records that idl/ckn_report.pro reads
 ///   error      after a failure, its message
+///   partials   the outputs that are being written, one on each line
 ///   log        whatever libraries print
 int start_idl_job(std::span<char* const> words);
 

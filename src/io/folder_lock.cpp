@@ -15,6 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* file_name = "/.cubekiln.lock";
+
 bool set_lock(const Descriptor& file, short type) {
   struct flock whole{.l_type = type, .l_whence = SEEK_SET};
   return fcntl(file.get(), F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
@@ -22,7 +24,7 @@ bool set_lock(const Descriptor& file, short type) {
 
 }  // namespace
 
-FolderLock::FolderLock(const std::string& folder) : path_(folder + "/.cubekiln.lock") {
+FolderLock::FolderLock(const std::string& folder) : path_(folder + file_name) {
   const auto deadline = std::chrono::steady_clock::now() + 120s;
   while (!try_take()) {
     if (std::chrono::steady_clock::now() > deadline) {
@@ -31,6 +33,12 @@ FolderLock::FolderLock(const std::string& folder) : path_(folder + "/.cubekiln.l
     }
     std::this_thread::sleep_for(1ms);
   }
+}
+
+void FolderLock::clear_if_stale(const std::string& folder) {
+  FolderLock lock;
+  lock.path_ = folder + file_name;
+  if (access(lock.path_.c_str(), F_OK) == 0 && !lock.try_take()) lock.file_ = Descriptor();
 }
 
 bool FolderLock::try_take() {

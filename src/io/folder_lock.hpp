@@ -15,7 +15,11 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
+  /// Removes the file of a holder that was killed.
+  static void clear_if_stale(const std::string& folder);
+
  private:
+  FolderLock() = default;
   /// False if another job has the lock, or has just given up its file.
   bool try_take();
 

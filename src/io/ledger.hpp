@@ -9,8 +9,8 @@
 
 namespace ckn {
 
-/// Hears of each step that a job takes on the disk before the step is taken, so that `cubekiln
-/// batch` can pick up after a kill at any moment. Whatever it throws fails the job.
+/// Hears of each step that a job takes on the disk before the step is taken, so that the program
+/// can pick up after a kill at any moment. Whatever it throws fails the job.
 class Ledger {
  public:
   Ledger() = default;

@@ -62,8 +62,8 @@ def shards(batch):
 
 
 def doomed_worker(batch):
-    """Whoever has the fifth job dies with its data in place, and its header not yet."""
-    variables = batch.disturbance(1, target="/4.hdr")
+    """Whoever has the fifth job dies with its header in place, and its data not yet."""
+    variables = batch.disturbance(1, target="/4.img")
     return " ".join(["env", *(f"{key}={value}" for key, value in variables.items()), WORKER])
 
 
@@ -71,8 +71,8 @@ def check_that_running_again_mends_a_kill(batch, run, command):
     expected = batch.rehearse()
     killed = run(command.format(doomed_worker(batch)))
     in_place = batch.identities()
-    assert "4.img" in in_place, killed.stdout
-    assert "4.hdr" not in in_place
+    assert "4.hdr" in in_place, killed.stdout
+    assert "4.img" not in in_place
     succeeds(run(command.format(WORKER)))
     assert batch.contents() == expected
     assert batch.identities().items() >= in_place.items()

@@ -7,6 +7,7 @@
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/folder_lock.hpp"
 #include "io/modtran_folder.hpp"
 
 namespace ckn::cli {
@@ -95,6 +96,7 @@ void JobLedger::tidy() {
   for (const std::string& path : saved_.litter) {
     std::error_code ignored;
     if (path.ends_with(".partial")) fs::remove(path, ignored);
+    FolderLock::clear_if_stale(fs::absolute(path).parent_path());
   }
   saved_.litter.clear();
   saved_.renaming.clear();
