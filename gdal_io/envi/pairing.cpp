@@ -20,11 +20,6 @@ constexpr std::string_view companion_extensions =
     "hdr xml json txt csv tsv log md pdf sta stx enp ovr aux prj tfw wld spc gain rcc geo roi zip "
     "tar bak partial kml kmz qml html geojson shp shx dbf";
 
-bool is_among(const std::string& word, std::string_view list) {
-  const std::vector<std::string_view> words = split(list, ' ');
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool declares_tiff(const std::string& header) {
   try {
     Report unheard;

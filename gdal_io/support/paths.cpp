@@ -33,11 +33,6 @@ bool is_same_file(const std::string& left, const std::string& right) {
   return std::filesystem::equivalent(left, right, ignored);
 }
 
-std::string extension_of(const std::string& path) {
-  const std::string dotted = std::filesystem::path(path).extension();
-  return dotted.empty() ? "" : lowercase(dotted.substr(1));
-}
-
 std::string without_extension(const std::string& path) {
   return path.substr(0, path.size() - std::filesystem::path(path).extension().native().size());
 }

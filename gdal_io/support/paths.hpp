@@ -15,8 +15,6 @@ bool is_file(const std::string& path);
 /// Whether both exist and are one file, by whatever links.
 bool is_same_file(const std::string& left, const std::string& right);
 
-/// In lower case and without its dot; empty if there is none.
-std::string extension_of(const std::string& path);
 std::string without_extension(const std::string& path);
 /// With its closing slash; empty for a bare name.
 std::string folder_of(const std::string& path);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -45,6 +46,11 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return fields;
     text.remove_prefix(end + 1);
   }
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  const std::vector<std::string_view> words = split(list, ' ');
+  return std::ranges::find(words, word) != words.end();
 }
 
 std::string joined(std::span<const std::string> parts, std::string_view separator) {

@@ -1,11 +1,11 @@
 #include "io/output_format.hpp"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/virtual_paths.hpp"
 
 namespace ckn {
 namespace {
@@ -19,16 +19,6 @@ constexpr std::string_view foreign_extensions =
     "ply vtk vti shp kml kmz geojson gz bz2 xz zst zip tar tgz 7z txt tsv json xml yaml yml html "
     "md xls xlsx ods doc docx "
     "cub hfa lan jpe asd sed sig";
-
-std::string extension_of(const std::filesystem::path& path) {
-  const std::string dotted = path.extension();
-  return dotted.empty() ? "" : lowercase(dotted.substr(1));
-}
-
-bool is_among(std::string_view word, std::string_view list) {
-  const std::vector<std::string_view> words = split(list, ' ');
-  return std::ranges::find(words, word) != words.end();
-}
 
 }  // namespace
 

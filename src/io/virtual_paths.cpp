@@ -2,7 +2,14 @@
 
 #include <filesystem>
 
+#include "core/text.hpp"
+
 namespace ckn {
+
+std::string extension_of(const std::string& path) {
+  const std::string dotted = std::filesystem::path(path).extension();
+  return dotted.empty() ? "" : lowercase(dotted.substr(1));
+}
 
 std::string file_on_disk(const std::string& path) {
   if (!is_virtual(path)) return path;

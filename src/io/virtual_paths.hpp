@@ -14,6 +14,9 @@ inline bool is_packed(std::string_view path) {
          path.starts_with("/vsitar/");
 }
 
+/// In lower case and without its dot; empty if there is none.
+std::string extension_of(const std::string& path);
+
 /// The file on disk behind a path: the archive, for one into /vsizip/ or /vsigzip/.
 std::string file_on_disk(const std::string& path);
 

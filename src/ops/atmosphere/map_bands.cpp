@@ -63,9 +63,9 @@ std::optional<double> factor_in(std::string_view text, Quantity quantity) {
 /// "DSM (50 cm)" and "Resize (Band 1:ft_collins.tif)".
 std::string stated_unit(std::string_view name, Quantity quantity) {
   constexpr std::string_view qualifiers =
-      " above over at the mean sea level msl asl amsl agl in unit units us survey international "
+      "above over at the mean sea level msl asl amsl agl in unit units us survey international "
       "wgs navd ngvd egm ellipsoid geoid to from of cw ccw clockwise n north east zenith nadir "
-      "decimal per g kg atm vapor precipitable water ";
+      "decimal per g kg atm vapor precipitable water";
   const auto is_number = [](const std::string& word) { return parse_number(word).has_value(); };
   const std::size_t close = name.find_first_of(")]");
   const std::size_t open = name.find_last_of("([", close);
@@ -74,7 +74,7 @@ std::string stated_unit(std::string_view name, Quantity quantity) {
       plain_words(is_bracketed ? name.substr(open, close - open) : name);
   const auto is_foreign = [&](const std::string& word) {
     return !is_number(word) && !factor_in(word, quantity) && word != "m" &&
-           qualifiers.find(fmt::format(" {} ", word)) == qualifiers.npos;
+           !is_among(word, qualifiers);
   };
   // Without brackets, the unit ends the name.
   const auto first = std::ranges::find_if(words | std::views::reverse, is_foreign).base();
