@@ -23,7 +23,8 @@ struct Kept {
 
 DenseLut::DenseLut(Index bands, Index levels, Index elevations)
     : bands_(bands),
-      padded_bands_(round_up(bands, widest_vector)),
+      // An odd number of cache lines, so that one band's levels spread over all of a cache's sets.
+      padded_bands_((ceil_div(bands, widest_vector) | 1) * widest_vector),
       levels_(levels),
       elevations_(elevations) {
   if (padded_bands_ * levels * packed_terms * elevations > std::numeric_limits<int>::max()) {
