@@ -22,10 +22,11 @@ CKN_HD float through_atmosphere(float value, const Terms& terms) {
 CKN_HD void store(float value, float& target) { target = value; }
 
 CKN_HD void store(float value, std::int16_t& target) {
-  const float scaled = std::min(std::max(value * int16_scale, -32768.0F), 32767.0F);
-  const int rounded =
-      std::isnan(value) ? 0 : static_cast<int>(scaled + (scaled < 0 ? -0.5F : 0.5F));
-  const int unmistakable = rounded == int16_no_data ? rounded + 1 : rounded;
+  // Constant bounds would tempt the compiler into branches, which vectorise poorly.
+  const float largest = 32767.5F - std::copysign(0.5F, value);
+  const float size = std::abs(value * int16_scale) + 0.5F;
+  const int rounded = static_cast<int>(std::copysign(size < largest ? size : largest, value));
+  const int unmistakable = rounded + (rounded == int16_no_data ? 1 : 0);
   target = static_cast<std::int16_t>(std::isnan(value) ? int16_no_data : unmistakable);
 }
 
