@@ -76,6 +76,17 @@ struct FitSums {
   float rg = 0;
   float gg = 0;
   float min_r = 0;
+
+  CKN_HD void add(const FitWindow& window, int k, const LogReflectance& found) {
+    for (int vector = 0; vector < 4; ++vector) {
+      r[vector] += found.value * window.basis[vector][k];
+      g[vector] += found.slope * window.basis[vector][k];
+    }
+    rr += found.value * found.value;
+    rg += found.value * found.slope;
+    gg += found.slope * found.slope;
+    min_r = found.value < min_r ? found.value : min_r;
+  }
 };
 
 struct FitStep {
@@ -119,25 +130,25 @@ CKN_HD FitStep best_step(const FitWindow& window, const FitSums& sums) {
   return best;
 }
 
-/// `sums_at(level)` gives the pixel's `FitSums`. Vapor stays NaN if the pixel cannot be fitted.
-template <class SumsAt>
-CKN_HD PixelState fit_vapor(const VaporSearch& search, const SumsAt& sums_at) {
-  constexpr int max_steps = 8;
-  constexpr float settled_levels = 0.5F;
+inline constexpr int max_fit_steps = 8;
+
+CKN_HD float first_level(const VaporSearch& search) { return search.root_vapor.held(no_data); }
+
+CKN_HD float level_after(const VaporSearch& search, float level, const FitStep& step) {
+  return search.root_vapor.held(level + step.levels);
+}
+
+CKN_HD bool has_settled(float level_before, float level) {
+  return std::abs(level - level_before) < 0.5F;
+}
+
+/// After the last step, which led to `level`. Vapor stays NaN if the pixel cannot be fitted.
+CKN_HD PixelState fitted_state(const VaporSearch& search, const FitSums& sums, const FitStep& step,
+                               float level) {
   constexpr float log_of_dark = -3.5F;     // a reflectance of 0.03
   constexpr float log_of_nothing = -9.2F;  // just above that of `min_fitted_reflectance`
   constexpr float poor_residual = 0.1F;
 
-  float level = search.root_vapor.held(no_data);
-  FitSums sums;
-  FitStep step{};
-  for (int number = 0; number < max_steps; ++number) {
-    sums = sums_at(level);
-    step = best_step(search.window, sums);
-    const float before = level;
-    level = search.root_vapor.held(level + step.levels);
-    if (std::abs(level - before) < settled_levels) break;
-  }
   const auto count = static_cast<float>(search.window.count);
   const float mean_log = sums.r[0] * search.window.basis[0][0];
   if (mean_log < log_of_dark || sums.min_r < log_of_nothing) return {.flags = flag_too_dark};
@@ -154,27 +165,53 @@ CKN_HD PixelState fit_vapor(const VaporSearch& search, const SumsAt& sums_at) {
   return state;
 }
 
-/// What a look at a pixel's radiance found, before any fit.
-struct PixelChecks {
+/// `sums_at(level)` gives the pixel's `FitSums`.
+template <class SumsAt>
+CKN_HD PixelState fit_vapor(const VaporSearch& search, const SumsAt& sums_at) {
+  float level = first_level(search);
+  FitSums sums;
+  FitStep step{};
+  for (int number = 0; number < max_fit_steps; ++number) {
+    sums = sums_at(level);
+    step = best_step(search.window, sums);
+    const float before = level;
+    level = level_after(search, level, step);
+    if (has_settled(before, level)) break;
+  }
+  return fitted_state(search, sums, step, level);
+}
+
+/// What a look at a pixel's window found, before any fit.
+struct WindowChecks {
   int missing_in_window = 0;
-  bool saturated_in_window = false;
-  bool saturated = false;
-  bool is_fill = false;
+  int saturated_in_window = 0;
   float min_in_window = INFINITY;
   float max_in_window = -INFINITY;
 
   CKN_HD void add_window_band(float radiance, float saturation) {
     missing_in_window += std::isfinite(radiance) ? 0 : 1;
-    saturated_in_window = saturated_in_window || radiance > saturation;
+    saturated_in_window += radiance > saturation ? 1 : 0;
     min_in_window = radiance < min_in_window ? radiance : min_in_window;
     max_in_window = radiance > max_in_window ? radiance : max_in_window;
   }
 };
 
-/// A pixel's state, and the level at which to correct it. `given` counts unless vapor is fitted.
-template <class SumsAt>
+/// And at its other bands.
+struct PixelChecks : WindowChecks {
+  bool saturated = false;
+  bool is_fill = false;
+};
+
+CKN_HD bool is_fitted(const VaporSearch& search, const PixelChecks& checks) {
+  return search.fits && !checks.is_fill && checks.missing_in_window == 0 &&
+         checks.saturated_in_window == 0;
+}
+
+/// A pixel's state, and the level at which to correct it. `given` counts unless vapor is fitted,
+/// and `fit()` is called for a pixel that `is_fitted`.
+template <class Fit>
 CKN_HD PixelState find_state(const VaporSearch& search, const PixelChecks& checks, float given,
-                             const SumsAt& sums_at, float& level) {
+                             const Fit& fit, float& level) {
   if (checks.is_fill) {
     level = no_data;
     return {.flags = flag_no_data};
@@ -183,8 +220,8 @@ CKN_HD PixelState find_state(const VaporSearch& search, const PixelChecks& check
   if (!search.fits) {
     const bool usable = std::isfinite(given) && given >= 0;
     state = usable ? PixelState{.vapor = given} : PixelState{.flags = flag_no_data};
-  } else if (checks.missing_in_window == 0 && !checks.saturated_in_window) {
-    state = fit_vapor(search, sums_at);
+  } else if (is_fitted(search, checks)) {
+    state = fit();
   }
   if (checks.missing_in_window > 0) state.flags |= flag_no_data;
   if (checks.saturated) state.flags |= flag_saturated;

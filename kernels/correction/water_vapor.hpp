@@ -54,37 +54,47 @@ struct PixelFields {
   View<float, 3> state;  ///< [sample, line, {vapor, liquid, ice, flags}]
 };
 
-/// Completes the checks of a pixel's window. Its other bands are read only if there is a reason.
+/// The bands outside a pixel's window are read only if there is a reason.
+template <class Stored>
+CKN_HD bool is_fill(const Spectra<Stored, 3>& in, const FillRule& rule, Index sample, Index line,
+                    const WindowChecks& checks) {
+  return checks.min_in_window == checks.max_in_window && checks.min_in_window <= rule.max &&
+         rule.holds_for(in.values.shape[2],
+                        [&](Index band) { return in.calibration(in.values(sample, line, band)); });
+}
+
+/// Completes the checks of a pixel's window.
 template <class Stored>
 CKN_HD void check_spectrum(const Spectra<Stored, 3>& in, const VaporSearch& search, Index sample,
                            Index line, PixelChecks& checks) {
-  const Index bands = in.values.shape[2];
-  const auto value_in = [&](Index band) { return in.calibration(in.values(sample, line, band)); };
-  checks.is_fill = checks.min_in_window == checks.max_in_window &&
-                   checks.min_in_window <= search.fill.max &&
-                   search.fill.holds_for(bands, value_in);
+  checks.is_fill = is_fill(in, search.fill, sample, line, checks);
   if (std::isinf(search.saturation)) return;
-  for (Index band = 0; band < bands; ++band) checks.saturated |= value_in(band) > search.saturation;
+  for (Index band = 0; band < in.values.shape[2]; ++band)
+    checks.saturated |= in.calibration(in.values(sample, line, band)) > search.saturation;
 }
 
 /// A vapor map's value. No air is quite dry, or holds 100 g/cm² even if they were mm.
 CKN_HD float without_fill(float vapor) { return vapor > 0 && vapor < 100 ? vapor : no_data; }
 
-/// `sums_at(coordinates)` gives the pixel's `FitSums`.
-template <class SumsAt>
-CKN_HD PixelState retrieve_pixel(const VaporSearch& search, const PixelFields& fields, Index sample,
-                                 Index line, const PixelChecks& checks, const SumsAt& sums_at) {
+/// In metres, or NaN where it is fill.
+CKN_HD float elevation_at(const VaporSearch& search, const PixelFields& fields, Index sample,
+                          Index line) {
+  const float metres = fields.given.elevation_m.at(sample, line);
+  return metres >= search.min_elevation_m && metres <= search.max_elevation_m ? metres : no_data;
+}
+
+/// Writes a pixel's coordinates and state. `fit(elevation)` gives the state that its fit finds.
+template <class Fit>
+CKN_HD PixelState record_pixel(const VaporSearch& search, const PixelFields& fields, Index sample,
+                               Index line, const PixelChecks& checks, const Fit& fit) {
   const Field& vapor = fields.given.water_vapor;
   const float given = vapor.is_map() ? without_fill(vapor.at(sample, line)) : vapor.constant;
-  const float metres = fields.given.elevation_m.at(sample, line);
-  const bool has_elevation = metres >= search.min_elevation_m && metres <= search.max_elevation_m;
-  const float elevation = search.elevation_m.node_of(has_elevation ? metres : no_data);
+  const float metres = elevation_at(search, fields, sample, line);
+  const float elevation = search.elevation_m.node_of(metres);
 
   float level = 0;
-  PixelState state = find_state(
-      search, checks, given, [&](float trial) { return sums_at(LutCoordinates{trial, elevation}); },
-      level);
-  if (!has_elevation) state.flags |= flag_no_data;
+  PixelState state = find_state(search, checks, given, [&] { return fit(elevation); }, level);
+  if (std::isnan(metres)) state.flags |= flag_no_data;
   fields.coordinates(sample, line) = {level, elevation};
   if (fields.state.data != nullptr) {
     fields.state(sample, line, 0) = state.vapor;
@@ -93,6 +103,16 @@ CKN_HD PixelState retrieve_pixel(const VaporSearch& search, const PixelFields& f
     fields.state(sample, line, 3) = static_cast<float>(state.flags);
   }
   return state;
+}
+
+/// `sums_at(coordinates)` gives the pixel's `FitSums`.
+template <class SumsAt>
+CKN_HD PixelState retrieve_pixel(const VaporSearch& search, const PixelFields& fields, Index sample,
+                                 Index line, const PixelChecks& checks, const SumsAt& sums_at) {
+  return record_pixel(search, fields, sample, line, checks, [&](float elevation) {
+    return fit_vapor(search,
+                     [&](float level) { return sums_at(LutCoordinates{level, elevation}); });
+  });
 }
 
 struct VaporRetrieval {
