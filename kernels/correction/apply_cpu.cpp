@@ -1,148 +1,204 @@
+#include <hwy/aligned_allocator.h>
+
 #include <array>
+#include <new>
 #include <vector>
 
 #include "core/prefetch.hpp"
-#include "core/transpose.hpp"
 #include "kernels/correction/apply.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/correction/apply_cpu.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "kernels/correction/squares-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ckn::correction::HWY_NAMESPACE {
 namespace {
 
 // Neighbouring pixels need different levels, so the vector lanes run along the bands. BIL and BSQ
-// are transposed through a tile, which costs less than gathering six terms for each value.
-constexpr Index tile_pixels = 256;
-constexpr Index tiles_per_task = 2;
-constexpr Index bands_per_sweep = 16;
-constexpr Index bands_ahead = 2;
-constexpr Index square_side = square_bytes / sizeof(float);
+// are transposed square by square, which costs less than gathering six terms for each value.
+constexpr Index runs_per_tile = 64;
+constexpr Index values_per_task = 32768;
+constexpr Index spectra_ahead = 4;
 
+/// Pixels of one line: at least a run of them, unless the line is shorter.
 struct Tile {
   Range samples;
   Index line;
-  Index bands;
-  Index pitch;
-  float* spectra;  ///< [band, pixel]
 };
 
-/// A sweep's bands of a tile as BIL and BSQ hold them: [pixel, band].
-using Strip = std::array<float, tile_pixels * bands_per_sweep>;
+/// Memory is fetched in the course of the arithmetic, so that neither waits for the other.
+struct Upcoming {
+  Prefetcher in;
+  Prefetcher out;
+};
 
-/// Padding moves along with the values, so that all squares are whole.
-HWY_INLINE void transpose(const float* from, float* to, CopyLoop row, CopyLoop column) {
-  row.count = round_up(row.count, square_side);
-  column.count = round_up(column.count, square_side);
-  transpose_squares<float>(reinterpret_cast<const std::byte*>(from),
-                           reinterpret_cast<std::byte*>(to), row, column);
-}
-
-/// BIP: calls `move(stored, float&)` for each value of a tile.
-template <class T, class Move>
-HWY_INLINE void move_spectra(const View<T, 3>& cube, const Tile& tile, Move move) {
-  for (Index pixel = 0; pixel < tile.samples.size(); ++pixel) {
-    T* __restrict stored = &cube(tile.samples.begin + pixel, tile.line, 0);
-    float* __restrict spectrum = tile.spectra + pixel * tile.pitch;
-    for (Index band = 0; band < tile.bands; ++band) move(stored[band], spectrum[band]);
-  }
-}
-
-/// BIL and BSQ: calls `move(stored, float&)` for each value of a strip.
-template <class T, class Move>
-HWY_INLINE void move_rows(const View<T, 3>& cube, const Tile& tile, Range bands, Strip& strip,
-                          Move move) {
-  const Index pixels = tile.samples.size();
-  const Index stride = cube.stride[0];
-  for (Index band = bands.begin; band < bands.end; ++band) {
-    T* __restrict stored = &cube(tile.samples.begin, tile.line, band);
-    float* __restrict row = &strip[(band - bands.begin) * tile_pixels];
-    if (band + bands_ahead < tile.bands) prefetch(stored + bands_ahead * cube.stride[2], pixels);
-    for (Index pixel = 0; pixel < pixels; ++pixel) move(stored[pixel * stride], row[pixel]);
-  }
-}
-
-template <class Stored>
-void load_tile(const Spectra<Stored, 3>& in, bool bands_are_fastest, const Tile& tile) {
-  const auto load = [calibration = in.calibration](Stored stored, float& value)
-                        HWY_ATTR { value = calibration(stored); };
-  if (bands_are_fastest) {
-    move_spectra(in.values, tile, load);
-    return;
-  }
-  alignas(cache_line_bytes) Strip strip{};
-  for (Index first = 0; first < tile.bands; first += bands_per_sweep) {
-    const Range bands{first, std::min(first + bands_per_sweep, tile.bands)};
-    move_rows(in.values, tile, bands, strip, load);
-    transpose(strip.data(), tile.spectra + first, {bands_per_sweep, tile_pixels, 1},
-              {tile.samples.size(), 1, tile.pitch});
-  }
-}
-
-template <class Stored>
-void store_tile(const View<Stored, 3>& out, bool bands_are_fastest, const Tile& tile) {
-  const auto save = [](Stored& stored, float value) HWY_ATTR { store(value, stored); };
-  if (bands_are_fastest) {
-    move_spectra(out, tile, save);
-    return;
-  }
-  alignas(cache_line_bytes) Strip strip;
-  for (Index first = 0; first < tile.bands; first += bands_per_sweep) {
-    const Range bands{first, std::min(first + bands_per_sweep, tile.bands)};
-    transpose(tile.spectra + first, strip.data(), {tile.samples.size(), tile.pitch, 1},
-              {bands_per_sweep, 1, tile_pixels});
-    move_rows(out, tile, bands, strip, save);
-  }
+/// Takes `side` bands of one pixel through the atmosphere.
+template <Direction direction, bool HasElevations>
+HWY_INLINE void transform(const LutCell& cell, int first_band, float* values, Upcoming& upcoming) {
+  upcoming.in.advance();
+  upcoming.out.advance();
+  for_lanes([&](int lane) HWY_ATTR {
+    values[lane] = through_atmosphere<direction>(
+        values[lane], cell.terms<HasElevations>(first_band + lane).value);
+  });
 }
 
 template <Direction direction, bool HasElevations>
-void transform(const Apply& job, const Tile& tile) {
-  const auto bands = static_cast<int>(tile.bands);
-  for (Index pixel = 0; pixel < tile.samples.size(); ++pixel) {
-    const LutCell cell(job.terms, job.coordinates(tile.samples.begin + pixel, tile.line));
-    float* __restrict spectrum = tile.spectra + pixel * tile.pitch;
-    // With elevations there are too many rows for the compiler to rule out overlaps by itself.
-#pragma omp simd
-    for (int band = 0; band < bands; ++band) {
-      spectrum[band] =
-          through_atmosphere<direction>(spectrum[band], cell.terms<HasElevations>(band).value);
-    }
-  }
+HWY_FLATTEN void transform_spectrum(const LutCell& cell, Index bands, float* __restrict spectrum,
+                                    const Upcoming& start) {
+  Upcoming upcoming = start;
+  for (int band = 0; band < bands; band += side)
+    transform<direction, HasElevations>(cell, band, spectrum + band, upcoming);
 }
 
+/// The square's rows are bands, and lie a run apart.
+template <Direction direction, bool HasElevations>
+HWY_FLATTEN void transform_square(const LutCell* cells, int first_band, float* __restrict square,
+                                  const Upcoming& start) {
+  Upcoming upcoming = start;
+  alignas(cache_line_bytes) std::array<float, side * side> spectra;
+  transpose(square, run_length, spectra.data(), side);
+  for (int pixel = 0; pixel < side; ++pixel)
+    transform<direction, HasElevations>(cells[pixel], first_band, &spectra[pixel * side], upcoming);
+  transpose(spectra.data(), side, square, run_length);
+}
+
+/// Chosen at run time, so that they are not compiled again for each pair of stored types.
+struct Transforms {
+  void (*spectrum)(const LutCell&, Index, float*, const Upcoming&);
+  void (*square)(const LutCell*, int, float*, const Upcoming&);
+};
+
 template <Direction direction>
-void transform(const Apply& job, const Tile& tile) {
-  (job.terms.elevations > 1 ? transform<direction, true> : transform<direction, false>)(job, tile);
+Transforms transforms_for(const LutGrid& terms) {
+  if (terms.elevations > 1)
+    return {transform_spectrum<direction, true>, transform_square<direction, true>};
+  return {transform_spectrum<direction, false>, transform_square<direction, false>};
+}
+
+/// One thread's part of a job.
+template <class Stored, class Out>
+class TileWorker {
+ public:
+  TileWorker(const Apply& job, const Spectra<Stored, 3>& in, const View<Out, 3>& out)
+      : job_(job),
+        in_(in),
+        out_(out),
+        bands_(out.shape[2]),
+        transforms_(job.direction == Direction::to_reflectance
+                        ? transforms_for<Direction::to_reflectance>(job.terms)
+                        : transforms_for<Direction::to_radiance>(job.terms)),
+        values_(hwy::AllocateAligned<float>(value_count())) {
+    if (!values_) throw std::bad_alloc();
+    std::fill_n(values_.get(), value_count(), 0.0F);
+  }
+
+  HWY_FLATTEN void apply(const Tile& tile) {
+    if (job_.bands_are_fastest) {
+      for (Index sample = tile.samples.begin; sample < tile.samples.end; ++sample)
+        apply_to_spectrum(sample, tile.line);
+      return;
+    }
+    const Index count = std::min(run_length, tile.samples.size());
+    cells_.clear();
+    for (Index sample = tile.samples.begin; sample < tile.samples.end; ++sample)
+      cells_.push_back(cell_at(sample, tile.line));
+    cells_.resize(cells_.size() + run_length - count, cells_.back());
+    for (int band = 0; band < bands_; band += side) {
+      for (Index next = 0; next < tile.samples.size(); next += run_length) {
+        const Index first = std::min(next, tile.samples.size() - count);
+        apply_to_rows(tile.samples.begin + first, count, tile.line, band, &cells_[first]);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Index value_count() const {
+    return std::max(round_up(bands_, side), side * run_length);
+  }
+
+  [[nodiscard]] LutCell cell_at(Index sample, Index line) const {
+    return {job_.terms, job_.coordinates(sample, line)};
+  }
+
+  /// `count` steps of so many bands each.
+  [[nodiscard]] Upcoming upcoming(Index sample, Index line, Index band, Index step,
+                                  Index count) const {
+    return {{&in_.values(sample, line, band), step * in_.values.stride[2], count},
+            {&out_(sample, line, band), step * out_.stride[2], count}};
+  }
+
+  /// BIP.
+  void apply_to_spectrum(Index sample, Index line) {
+    const Index ahead = std::min(sample + spectra_ahead, out_.shape[0] - 1);
+    load_row(in_.calibration, &in_.values(sample, line, 0), bands_, values_.get());
+    transforms_.spectrum(cell_at(sample, line), bands_, values_.get(),
+                         upcoming(ahead, line, 0, side, ceil_div(bands_, side)));
+    store_row(values_.get(), bands_, &out_(sample, line, 0));
+  }
+
+  /// BIL and BSQ: up to `side` bands of a run of pixels.
+  void apply_to_rows(Index sample, Index count, Index line, int band, const LutCell* cells) {
+    const Index rows = std::min<Index>(side, bands_ - band);
+    const bool is_last = band + side >= bands_;
+    const Index next_band = is_last ? 0 : band + side;
+    const Index next_line = is_last ? std::min(line + 1, out_.shape[1] - 1) : line;
+    float* values = values_.get();
+    const Calibration<Stored> calibration = in_.calibration;
+    const Stored* source = &in_.values(sample, line, band);
+    const Index source_pitch = in_.values.stride[2];
+    for (Index row = 0; row < rows; ++row)
+      load_row(calibration, source + row * source_pitch, count, values + row * run_length);
+    for (Index first = 0; first < count; first += side) {
+      transforms_.square(cells + first, band, values + first,
+                         upcoming(sample + first, next_line, next_band, 1, bands_ - next_band));
+    }
+    Out* target = &out_(sample, line, band);
+    const Index target_pitch = out_.stride[2];
+    for (Index row = 0; row < rows; ++row)
+      store_row(values + row * run_length, count, target + row * target_pitch);
+  }
+
+  static void store_row(const float* row, Index count, Out* stored) {
+    for_row(count, [&](Index i) HWY_ATTR { store(row[i], stored[i]); });
+  }
+
+  const Apply& job_;
+  Spectra<Stored, 3> in_;
+  View<Out, 3> out_;
+  Index bands_;
+  Transforms transforms_;
+  hwy::AlignedFreeUniquePtr<float[]> values_;  // NOLINT(*-avoid-c-arrays)
+  std::vector<LutCell> cells_;
+};
+
+template <class Stored, class Out>
+void apply_typed(Cpu& cpu, const Apply& job, const Spectra<Stored, 3>& in,
+                 const View<Out, 3>& out) {
+  // A line's last run takes the remainder too, so that threads never write the same value.
+  const Index samples = out.shape[0];
+  const Index runs_per_line = std::max<Index>(1, samples / run_length);
+  const Index grain = values_per_task / (run_length * out.shape[2]);
+  cpu.parallel_for(runs_per_line * out.shape[1], grain, [&](Range runs) {
+    TileWorker worker(job, in, out);
+    while (runs.size() > 0) {
+      const Index first = runs.begin % runs_per_line;
+      const Index end = std::min(first + std::min(runs.size(), runs_per_tile), runs_per_line);
+      worker.apply({{first * run_length, end == runs_per_line ? samples : end * run_length},
+                    runs.begin / runs_per_line});
+      runs.begin += end - first;
+    }
+  });
 }
 
 }  // namespace
 
 void apply_on_target(Cpu& cpu, const Apply& job) {
-  const Index samples = job.coordinates.shape[0];
-  const Index bands = std::visit([](const auto& out) { return out.shape[2]; }, job.out);
-  const Index pitch = round_up(bands, bands_per_sweep);
-  const Index tiles_per_line = ceil_div(samples, tile_pixels);
-  cpu.parallel_for(tiles_per_line * job.coordinates.shape[1], tiles_per_task, [&](Range tiles) {
-    std::vector<float> spectra(pitch * std::min(tile_pixels, round_up(samples, square_side)));
-    for (Index number = tiles.begin; number < tiles.end; ++number) {
-      const Index first = number % tiles_per_line * tile_pixels;
-      const Tile tile{{first, std::min(first + tile_pixels, samples)},
-                      number / tiles_per_line,
-                      bands,
-                      pitch,
-                      spectra.data()};
-      std::visit([&](const auto& in) { load_tile(in, job.bands_are_fastest, tile); }, job.in);
-      if (job.direction == Direction::to_reflectance) {
-        transform<Direction::to_reflectance>(job, tile);
-      } else {
-        transform<Direction::to_radiance>(job, tile);
-      }
-      std::visit([&](const auto& out) { store_tile(out, job.bands_are_fastest, tile); }, job.out);
-    }
-  });
+  std::visit([&](const auto& in, const auto& out) { apply_typed(cpu, job, in, out); }, job.in,
+             job.out);
 }
 
 }  // namespace ckn::correction::HWY_NAMESPACE

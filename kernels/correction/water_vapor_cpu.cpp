@@ -1,85 +1,264 @@
 #include <array>
+#include <cstring>
 #include <mutex>
 
+#include "core/prefetch.hpp"
 #include "kernels/correction/water_vapor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/correction/water_vapor_cpu.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "kernels/correction/squares-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ckn::correction::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
-using WindowValues = std::array<float, max_window_bands>;
+constexpr Index runs_per_task = 4;
 
-constexpr int lanes = hn::MaxLanes(Floats{});
+/// For a run of pixels.
+template <class T>
+struct alignas(cache_line_bytes) PerPixel : std::array<T, run_length> {};
 
-HWY_INLINE float dot(const float* one, const float* other, int count) {
-  auto sum = hn::Zero(Floats{});
-  for (int k = 0; k < count; k += lanes) {
-    sum = hn::MulAdd(hn::LoadU(Floats{}, one + k), hn::LoadU(Floats{}, other + k), sum);
-  }
-  return hn::GetLane(hn::SumOfLanes(Floats{}, sum));
+template <class Body>
+HWY_INLINE void for_pixels(const Body& body) {
+  for_lanes<run_length>(body);
 }
 
-/// The vector lanes run along the window's bands.
-template <bool HasElevations>
-FitSums sums_at(const VaporSearch& search, const WindowValues& radiance, LutCoordinates at) {
-  const FitWindow& window = search.window;
-  const LutCell cell(search.window_terms, at);
-  const int count = window.count;
-  const auto padded = static_cast<int>(round_up(count, lanes));
-  alignas(64) WindowValues r;
-  alignas(64) WindowValues g;
-  for (int k = 0; k < padded; ++k) {
-    const LogReflectance found = log_reflectance(radiance[k], cell.terms<HasElevations>(k));
-    r[k] = k < count ? found.value : 0;
-    g[k] = k < count ? found.slope : 0;
-  }
-  FitSums sums;
-  for (int vector = 0; vector < 4; ++vector) {
-    sums.r[vector] = dot(r.data(), window.basis[vector], padded);
-    sums.g[vector] = dot(g.data(), window.basis[vector], padded);
-  }
-  sums.rr = dot(r.data(), r.data(), padded);
-  sums.rg = dot(r.data(), g.data(), padded);
-  sums.gg = dot(g.data(), g.data(), padded);
-  auto lowest = hn::Zero(Floats{});
-  for (int k = 0; k < padded; k += lanes) lowest = hn::Min(lowest, hn::Load(Floats{}, &r[k]));
-  sums.min_r = hn::GetLane(hn::MinOfLanes(Floats{}, lowest));
-  return sums;
-}
+/// A struct of 32-bit members for each pixel, stored member by member so that loops vectorise.
+template <class T>
+class Members {
+ public:
+  Members() { reset(); }
 
+  HWY_INLINE void reset() {
+    for_pixels([&](int pixel) HWY_ATTR { set(pixel, T{}); });
+  }
+
+  HWY_INLINE T operator[](int pixel) const {
+    T value;
+#pragma GCC unroll 16
+    for (int i = 0; i < count; ++i)
+      std::memcpy(reinterpret_cast<std::byte*>(&value) + i * size, &members_[i][pixel], size);
+    return value;
+  }
+
+  HWY_INLINE void set(int pixel, const T& value) {
+#pragma GCC unroll 16
+    for (int i = 0; i < count; ++i)
+      std::memcpy(&members_[i][pixel], reinterpret_cast<const std::byte*>(&value) + i * size, size);
+  }
+
+ private:
+  static constexpr int size = sizeof(float);
+  static constexpr int count = sizeof(T) / size;
+  static_assert(std::is_trivially_copyable_v<T> && sizeof(T) % size == 0);
+
+  std::array<PerPixel<float>, count> members_;
+};
+
+/// A value for each band of each pixel's window, in both orders.
+struct Windows {
+  PerPixel<std::array<float, max_window_bands>> by_pixel{};
+  std::array<PerPixel<float>, max_window_bands> by_band{};
+
+  HWY_NOINLINE void order_by_pixel(int bands) {
+    for (int k = 0; k < bands; k += side) {
+      for (int pixel = 0; pixel < run_length; pixel += side)
+        transpose(&by_band[k][pixel], run_length, &by_pixel[pixel][k], max_window_bands);
+    }
+  }
+
+  HWY_NOINLINE void order_by_band(int bands) {
+    for (int k = 0; k < bands; k += side) {
+      for (int pixel = 0; pixel < run_length; pixel += side)
+        transpose(&by_pixel[pixel][k], max_window_bands, &by_band[k][pixel], run_length);
+    }
+  }
+};
+
+/// `fit_vapor` for a run of pixels at once. Each needs its own level's terms, so the logarithms
+/// have their vector lanes along the bands. All else has them across the pixels. A pixel that has
+/// settled keeps its logarithms, so the steps that its neighbours still need give it the same
+/// result again.
+class RunFit {
+ public:
+  explicit RunFit(const VaporSearch& search) : search_(search) {}
+
+  /// To be filled with one band of the window.
+  PerPixel<float>& radiance(int k) { return radiance_.by_band[k]; }
+
+  /// Has the next `run` fit this pixel.
+  void include(int pixel, float elevation) {
+    is_open_[pixel] = 1;
+    elevations_[pixel] = elevation;
+    levels_[pixel] = first_level(search_);
+  }
+
+  void run() {
+    if (has_finished()) return;
+    radiance_.order_by_pixel(search_.window.count);
+    for (int step = 0; step < max_fit_steps && !has_finished(); ++step) {
+      search_.window_terms.elevations > 1 ? take_logs<true>() : take_logs<false>();
+      add_up();
+      search_.window.has_phases ? take_step<true>() : take_step<false>();
+    }
+    is_open_ = {};
+  }
+
+  [[nodiscard]] PixelState state(int pixel) const {
+    return fitted_state(search_, sums_[pixel], steps_[pixel], levels_[pixel]);
+  }
+
+ private:
+  [[nodiscard]] bool has_finished() const { return is_open_ == PerPixel<int>{}; }
+
+  template <bool HasElevations>
+  HWY_FLATTEN HWY_NOINLINE void take_logs() {
+    const LutGrid terms = search_.window_terms;
+    const int bands = search_.window.count;
+    for (int pixel = 0; pixel < run_length; ++pixel) {
+      if (is_open_[pixel] == 0) continue;
+      tried_levels_[pixel] = levels_[pixel];
+      const LutCell cell(terms, {levels_[pixel], elevations_[pixel]});
+      for (int first = 0; first < bands; first += side) {
+        for_lanes([&](int lane) HWY_ATTR {
+          const int k = first + lane;
+          const LogReflectance found =
+              log_reflectance(radiance_.by_pixel[pixel][k], cell.terms<HasElevations>(k));
+          logs_.by_pixel[pixel][k] = found.value;
+          slopes_.by_pixel[pixel][k] = found.slope;
+        });
+      }
+    }
+    logs_.order_by_band(bands);
+    slopes_.order_by_band(bands);
+  }
+
+  HWY_FLATTEN HWY_NOINLINE void add_up() {
+    sums_.reset();
+    for (int k = 0; k < search_.window.count; ++k) {
+      for_pixels([&](int pixel) HWY_ATTR {
+        FitSums sums = sums_[pixel];
+        sums.add(search_.window, k, {logs_.by_band[k][pixel], slopes_.by_band[k][pixel]});
+        sums_.set(pixel, sums);
+      });
+    }
+  }
+
+  template <bool HasPhases>
+  HWY_FLATTEN HWY_NOINLINE void take_step() {
+    // The loop vectorises only if it loads nothing under a condition, and knows this flag.
+    VaporSearch search = search_;
+    search.window.has_phases = HasPhases;
+    for_pixels([&](int pixel) HWY_ATTR {
+      const FitStep step = best_step(search.window, sums_[pixel]);
+      steps_.set(pixel, step);
+      levels_[pixel] = level_after(search, tried_levels_[pixel], step);
+      is_open_[pixel] &= has_settled(tried_levels_[pixel], levels_[pixel]) ? 0 : 1;
+    });
+  }
+
+  Windows radiance_;
+  Windows logs_;
+  Windows slopes_;
+  PerPixel<int> is_open_{};
+  PerPixel<float> elevations_{};
+  PerPixel<float> tried_levels_{};
+  PerPixel<float> levels_{};
+  Members<FitSums> sums_;
+  Members<FitStep> steps_;
+  VaporSearch search_;
+};
+
+/// Up to `run_length` pixels of one line.
+struct Run {
+  Index first;
+  Index count;
+  Index line;
+};
+
+/// Also has the same band of the next run fetched.
 template <class Stored>
-PixelChecks load_window(const Spectra<Stored, 3>& in, const VaporSearch& search, Index sample,
-                        Index line, WindowValues& radiance) {
-  PixelChecks checks;
-  for (int k = 0; k < search.window.count; ++k) {
-    radiance[k] = in.calibration(in.values(sample, line, search.window.bands[k]));
-    checks.add_window_band(radiance[k], search.saturation);
+HWY_INLINE void load_band(const Spectra<Stored, 3>& in, const Run& run, const Run& next, Index band,
+                          PerPixel<float>& row) {
+  const Stored* stored = &in.values(run.first, run.line, band);
+  const Stored* upcoming = &in.values(next.first, next.line, band);
+  const Index stride = in.values.stride[0];
+  if (stride == 1) {
+    prefetch(upcoming, next.count);
+    load_row(in.calibration, stored, run.count, row.data());
+  } else {
+    for (Index pixel = 0; pixel < next.count; ++pixel) prefetch(upcoming + pixel * stride, 1);
+    load_row(in.calibration, stored, run.count, row.data(), stride);
   }
-  check_spectrum(in, search, sample, line, checks);
+}
+
+/// Looks at every band, along whichever axis is dense.
+template <class Stored>
+HWY_INLINE PerPixel<int> count_saturated(const Spectra<Stored, 3>& in, float saturation,
+                                         const Run& run, const Run& next) {
+  const Index bands = in.values.shape[2];
+  PerPixel<int> counts{};
+  if (in.values.stride[2] == 1) {
+    for (int pixel = 0; pixel < run.count; ++pixel) {
+      const Stored* spectrum = &in.values(run.first + pixel, run.line, 0);
+      for (Index band = 0; band < bands; ++band)
+        counts[pixel] += in.calibration(spectrum[band]) > saturation ? 1 : 0;
+    }
+    return counts;
+  }
+  PerPixel<float> row{};
+  for (Index band = 0; band < bands; ++band) {
+    load_band(in, run, next, band, row);
+    for_pixels([&](int pixel) HWY_ATTR { counts[pixel] += row[pixel] > saturation ? 1 : 0; });
+  }
+  return counts;
+}
+
+/// Hands the pixels' windows to the fit.
+template <class Stored>
+HWY_FLATTEN HWY_NOINLINE PerPixel<PixelChecks> load_and_check(const Spectra<Stored, 3> in,
+                                                              const VaporSearch& search,
+                                                              const Run run, const Run next,
+                                                              RunFit& fit) {
+  const float saturation = search.saturation;
+  Members<WindowChecks> windows;
+  for (int k = 0; k < search.window.count; ++k) {
+    PerPixel<float>& row = fit.radiance(k);
+    load_band(in, run, next, search.window.bands[k], row);
+    for_pixels([&](int pixel) HWY_ATTR {
+      WindowChecks window = windows[pixel];
+      window.add_window_band(row[pixel], saturation);
+      windows.set(pixel, window);
+    });
+  }
+  const PerPixel<int> saturated =
+      std::isinf(saturation) ? PerPixel<int>{} : count_saturated(in, saturation, run, next);
+  PerPixel<PixelChecks> checks;
+  for (int pixel = 0; pixel < run.count; ++pixel) {
+    checks[pixel] = {windows[pixel], saturated[pixel] > 0,
+                     is_fill(in, search.fill, run.first + pixel, run.line, windows[pixel])};
+  }
   return checks;
 }
 
-Statistics retrieve_pixels(const VaporRetrieval& job, Range pixels) {
-  const Index samples = job.fields.coordinates.shape[0];
-  const auto sums = job.search.window_terms.elevations > 1 ? sums_at<true> : sums_at<false>;
+HWY_FLATTEN Statistics retrieve_run(const VaporRetrieval& job, const Run& run, const Run& next,
+                                    RunFit& fit) {
+  const VaporSearch& search = job.search;
+  const PerPixel<PixelChecks> checks = std::visit(
+      [&](const auto& in) { return load_and_check(in, search, run, next, fit); }, job.radiance);
+  for (int pixel = 0; pixel < run.count; ++pixel) {
+    if (!is_fitted(search, checks[pixel])) continue;
+    const float metres = elevation_at(search, job.fields, run.first + pixel, run.line);
+    fit.include(pixel, search.elevation_m.node_of(metres));
+  }
+  fit.run();
   Statistics statistics;
-  alignas(64) WindowValues radiance{};
-  for (Index pixel = pixels.begin; pixel < pixels.end; ++pixel) {
-    const Index sample = pixel % samples;
-    const Index line = pixel / samples;
-    const PixelChecks checks = std::visit(
-        [&](const auto& in) { return load_window(in, job.search, sample, line, radiance); },
-        job.radiance);
-    const PixelState state =
-        retrieve_pixel(job.search, job.fields, sample, line, checks,
-                       [&](LutCoordinates at) { return sums(job.search, radiance, at); });
+  for (int pixel = 0; pixel < run.count; ++pixel) {
+    const PixelState state = record_pixel(search, job.fields, run.first + pixel, run.line,
+                                          checks[pixel], [&](float) { return fit.state(pixel); });
     statistics = statistics + Statistics::of(state);
   }
   return statistics;
@@ -88,9 +267,19 @@ Statistics retrieve_pixels(const VaporRetrieval& job, Range pixels) {
 }  // namespace
 
 void retrieve_on_target(Cpu& cpu, const VaporRetrieval& job) {
+  const Index samples = job.fields.coordinates.shape[0];
+  const Index runs_per_line = ceil_div(samples, run_length);
+  const auto run_at = [&](Index number) {
+    const Index first = number % runs_per_line * run_length;
+    return Run{first, std::min(run_length, samples - first), number / runs_per_line};
+  };
   std::mutex mutex;
-  cpu.parallel_for(job.fields.coordinates.size(), 64, [&](Range pixels) {
-    const Statistics part = retrieve_pixels(job, pixels);
+  cpu.parallel_for(runs_per_line * job.fields.coordinates.shape[1], runs_per_task, [&](Range runs) {
+    RunFit fit(job.search);
+    Statistics part;
+    for (Index number = runs.begin; number < runs.end; ++number)
+      part =
+          part + retrieve_run(job, run_at(number), run_at(std::min(number + 1, runs.end - 1)), fit);
     const std::scoped_lock lock(mutex);
     *job.statistics = *job.statistics + part;
   });
