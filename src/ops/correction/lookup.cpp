@@ -76,8 +76,9 @@ class Lookup final : public Task {
     const Index levels = is_bare_ ? levels_of_array(request) : levels_of_lut();
 
     in_ = levels_of_radiance(request, levels);
-    // Every file holds the lookup in one order, whatever the cube's interleave.
-    if (request.is_file("reflectance") && !in_.has(Axis::vapor))
+    // Every file holds the lookup in one order, whatever the cube's interleave. And the kernels
+    // need rows of samples or of bands.
+    if ((request.is_file("reflectance") || in_[0].axis == Axis::line) && !in_.has(Axis::vapor))
       in_ = in_.reordered(axes_of(Interleave::bil));
     out_ = lookup_layout(
         in_, level_subset_.indices.empty() ? levels : std::ssize(level_subset_.indices));
