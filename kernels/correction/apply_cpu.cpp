@@ -1,10 +1,8 @@
-#include <hwy/aligned_allocator.h>
-
 #include <array>
-#include <new>
 #include <vector>
 
 #include "core/prefetch.hpp"
+#include "kernels/correction/aligned_floats.hpp"
 #include "kernels/correction/apply.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -91,13 +89,10 @@ class TileWorker {
         transforms_(job.direction == Direction::to_reflectance
                         ? transforms_for<Direction::to_reflectance>(job.terms)
                         : transforms_for<Direction::to_radiance>(job.terms)),
-        values_(hwy::AllocateAligned<float>(value_count())) {
-    if (!values_) throw std::bad_alloc();
-    std::fill_n(values_.get(), value_count(), 0.0F);
-  }
+        values_(std::max(round_up(bands_, side), side * run_length)) {}
 
   HWY_FLATTEN void apply(const Tile& tile) {
-    if (job_.bands_are_fastest) {
+    if (in_.values.stride[0] != 1 || out_.stride[0] != 1) {
       for (Index sample = tile.samples.begin; sample < tile.samples.end; ++sample)
         apply_to_spectrum(sample, tile.line);
       return;
@@ -116,10 +111,6 @@ class TileWorker {
   }
 
  private:
-  [[nodiscard]] Index value_count() const {
-    return std::max(round_up(bands_, side), side * run_length);
-  }
-
   [[nodiscard]] LutCell cell_at(Index sample, Index line) const {
     return {job_.terms, job_.coordinates(sample, line)};
   }
@@ -131,13 +122,14 @@ class TileWorker {
             {&out_(sample, line, band), step * out_.stride[2], count}};
   }
 
-  /// BIP.
+  /// BIP, and the rare order in which lines are fastest.
   void apply_to_spectrum(Index sample, Index line) {
     const Index ahead = std::min(sample + spectra_ahead, out_.shape[0] - 1);
-    load_row(in_.calibration, &in_.values(sample, line, 0), bands_, values_.get());
-    transforms_.spectrum(cell_at(sample, line), bands_, values_.get(),
+    load_row(in_.calibration, &in_.values(sample, line, 0), bands_, values_.data(),
+             in_.values.stride[2]);
+    transforms_.spectrum(cell_at(sample, line), bands_, values_.data(),
                          upcoming(ahead, line, 0, side, ceil_div(bands_, side)));
-    store_row(values_.get(), bands_, &out_(sample, line, 0));
+    store_row(values_.data(), bands_, &out_(sample, line, 0), out_.stride[2]);
   }
 
   /// BIL and BSQ: up to `side` bands of a run of pixels.
@@ -146,7 +138,7 @@ class TileWorker {
     const bool is_last = band + side >= bands_;
     const Index next_band = is_last ? 0 : band + side;
     const Index next_line = is_last ? std::min(line + 1, out_.shape[1] - 1) : line;
-    float* values = values_.get();
+    float* values = values_.data();
     const Calibration<Stored> calibration = in_.calibration;
     const Stored* source = &in_.values(sample, line, band);
     const Index source_pitch = in_.values.stride[2];
@@ -162,8 +154,8 @@ class TileWorker {
       store_row(values + row * run_length, count, target + row * target_pitch);
   }
 
-  static void store_row(const float* row, Index count, Out* stored) {
-    for_row(count, [&](Index i) HWY_ATTR { store(row[i], stored[i]); });
+  static void store_row(const float* row, Index count, Out* stored, Index stride = 1) {
+    for_row(count, stride, [&](Index i, Index at) HWY_ATTR { store(row[i], stored[at]); });
   }
 
   const Apply& job_;
@@ -171,7 +163,7 @@ class TileWorker {
   View<Out, 3> out_;
   Index bands_;
   Transforms transforms_;
-  hwy::AlignedFreeUniquePtr<float[]> values_;  // NOLINT(*-avoid-c-arrays)
+  AlignedFloats values_;
   std::vector<LutCell> cells_;
 };
 

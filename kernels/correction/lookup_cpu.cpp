@@ -1,5 +1,8 @@
-#include <vector>
+#include <algorithm>
+#include <array>
 
+#include "core/prefetch.hpp"
+#include "kernels/correction/aligned_floats.hpp"
 #include "kernels/correction/lookup.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -7,6 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/correction/row_writer-inl.hpp"
+#include "kernels/correction/squares-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ckn::correction::HWY_NAMESPACE {
@@ -14,46 +18,13 @@ namespace {
 
 // A tile of radiance stays in the first-level cache while every level is written from it.
 constexpr Index tile_values = 4096;
+constexpr Index shortest_segment = 192;
 constexpr Index largest_cached_output = 16 * mib;
 
 struct VectorTerms {
   Vector path_radiance;
   Vector transmitted_radiance;
   Vector spherical_albedo;
-};
-
-/// The terms with bands contiguous, for rows that run along the bands.
-class TermRows {
- public:
-  TermRows(const Atmosphere& atmosphere, Index bands, Index levels)
-      : pitch_(bands + lanes), values_(3 * pitch_ * levels) {
-    for (Index level = 0; level < levels; ++level) {
-      for (Index band = 0; band < bands; ++band) {
-        const Terms terms = atmosphere.at(band, level);
-        float* path = &values_[3 * pitch_ * level + band];
-        path[0] = terms.path_radiance;
-        path[pitch_] = terms.transmitted_radiance;
-        path[2 * pitch_] = terms.spherical_albedo;
-      }
-    }
-  }
-
-  [[nodiscard]] const float* row(Index term, Index level) const {
-    return &values_[(3 * level + term) * pitch_];
-  }
-
- private:
-  Index pitch_;
-  std::vector<float> values_;
-};
-
-/// The work seen as rows along the fastest axis: [along, across, level, line].
-struct Rows {
-  const Lookup& job;
-  const TermRows& term_rows;
-  View<float, 4> out;
-  Index tile_length;
-  Index tile_rows;
 };
 
 template <class T>
@@ -69,27 +40,135 @@ struct Tile {
   Range along;
   Range across;
   Index line = 0;
-  bool has_low = false;
-  alignas(64) std::array<float, tile_values + lanes> high{};
-  alignas(64) std::array<float, tile_values + lanes> low{};
+};
+
+/// The work seen as rows along the fastest axis, and cut into tiles. A segment is the rows that are
+/// written in one go: short spectra that follow each other are joined, so as to fill the vectors.
+struct Rows {
+  View<float, 4> out;  ///< [along, across, level, line]
+  Index tile_length;
+  Index segment_rows;
+  Index segment_pitch;  ///< within a tile
+  Index tile_rows;
+  Index tiles_along;
+  Index tiles_across;
+
+  explicit Rows(const Lookup& job)
+      : out(along_rows(job.reflectance, job.bands_are_fastest)),
+        tile_length(std::min(out.shape[0], tile_values)),
+        segment_rows(job.bands_are_fastest && out.stride[1] == tile_length
+                         ? ceil_div(shortest_segment, tile_length)
+                         : 1),
+        segment_pitch(round_up(segment_rows * tile_length, lanes)),
+        tile_rows(std::min(out.shape[1], tile_values / segment_pitch * segment_rows)),
+        tiles_along(ceil_div(out.shape[0], tile_length)),
+        tiles_across(ceil_div(out.shape[1], tile_rows)) {}
+
+  [[nodiscard]] Index tile_count() const { return tiles_along * tiles_across * out.shape[3]; }
+
+  [[nodiscard]] Tile tile(Index number) const {
+    const Index along = number % tiles_along * tile_length;
+    const Index across = number / tiles_along % tiles_across * tile_rows;
+    return {{along, std::min(along + tile_length, out.shape[0])},
+            {across, std::min(across + tile_rows, out.shape[1])},
+            number / tiles_along / tiles_across};
+  }
+
+  /// Calls `body(rows, offset within the tile)`.
+  template <class Body>
+  HWY_INLINE void for_segments(const Tile& tile, const Body& body) const {
+    Index offset = 0;
+    for (Index row = tile.across.begin; row < tile.across.end; row += segment_rows) {
+      body(Range{row, std::min(row + segment_rows, tile.across.end)}, offset);
+      offset += segment_pitch;
+    }
+  }
+};
+
+/// The terms with bands contiguous, repeated for each spectrum of a segment.
+class TermRows {
+ public:
+  TermRows(const Atmosphere& atmosphere, Index bands, Index spectra, Index levels)
+      : pitch_(round_up(bands * spectra, lanes)), values_(3 * pitch_ * levels) {
+    for (Index level = 0; level < levels; ++level) {
+      float* path = values_.data() + 3 * pitch_ * level;
+      for (Index band = 0; band < bands; ++band) {
+        const Terms terms = atmosphere.at(band, level);
+        for (Index i = band; i < bands * spectra; i += bands) {
+          path[i] = terms.path_radiance;
+          path[pitch_ + i] = terms.transmitted_radiance;
+          path[2 * pitch_ + i] = terms.spherical_albedo;
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] const float* row(Index term, Index level) const {
+    return values_.data() + (3 * level + term) * pitch_;
+  }
+
+ private:
+  Index pitch_;
+  AlignedFloats values_;
+};
+
+struct Work {
+  const Lookup& job;
+  const Rows& rows;
+  const TermRows& term_rows;
+};
+
+/// A tile's calibrated values.
+struct Radiance {
+  alignas(64) std::array<float, tile_values> high{};
+  alignas(64) std::array<float, tile_values> low{};
 };
 
 template <class Stored>
-void load(const Spectra<Stored, 4>& radiance, bool bands_are_fastest, Index level, Tile& tile) {
-  const View<const Stored, 4> in = along_rows(radiance.values, bands_are_fastest);
-  const Calibration<Stored> calibration = radiance.calibration;
-  const Index length = tile.along.size();
-  tile.has_low = !calibration.is_exact();
-  for (Index row = 0; row < tile.across.size(); ++row) {
-    const Stored* stored = &in(tile.along.begin, tile.across.begin + row, level, tile.line);
-    float* high = &tile.high[row * length];
-    float* low = &tile.low[row * length];
-#pragma omp simd
-    for (Index i = 0; i < length; ++i) high[i] = calibration.high(stored[i]);
-    if (!tile.has_low) continue;
-#pragma omp simd
-    for (Index i = 0; i < length; ++i) low[i] = calibration.low(stored[i]);
+HWY_INLINE void calibrate(Calibration<Stored> calibration, const Stored* stored, Index count,
+                          float* high, float* low) {
+  if (calibration.is_exact()) {
+    for_row(count, [&](Index i) HWY_ATTR { high[i] = calibration.high(stored[i]); });
+    return;
   }
+  for_row(count, [&](Index i) HWY_ATTR {
+    const Stored value = stored[i];
+    high[i] = calibration.high(value);
+    low[i] = calibration.low(value);
+  });
+}
+
+template <class Stored>
+HWY_FLATTEN HWY_NOINLINE void load(const Work& work, const Spectra<Stored, 4>& spectra,
+                                   const Tile& tile, Index level, Radiance& radiance) {
+  const View<const Stored, 4> in = along_rows(spectra.values, work.job.bands_are_fastest);
+  const Index length = tile.along.size();
+  work.rows.for_segments(tile, [&](Range rows, Index offset) HWY_ATTR {
+    const Index joined = in.stride[1] == length ? rows.size() : 1;
+    for (Index row = rows.begin; row < rows.end; row += joined, offset += length) {
+      calibrate(spectra.calibration, &in(tile.along.begin, row, level, tile.line), joined * length,
+                &radiance.high[offset], &radiance.low[offset]);
+    }
+  });
+}
+
+/// The first byte of each value.
+template <class T>
+View<const std::byte, 4> as_bytes(const View<const T, 4>& values) {
+  View<const std::byte, 4> bytes{.data = reinterpret_cast<const std::byte*>(values.data)};
+  std::ranges::transform(values.stride, bytes.stride, bytes_of<T>);
+  return bytes;
+}
+
+/// Each level fetches its share of the next tile, so that reading overlaps with writing.
+HWY_INLINE void prefetch_share(const View<const std::byte, 4>& in, const Tile& tile, Index level,
+                               Index levels) {
+  const Index row_bytes = tile.along.size() * in.stride[0];
+  const Index joined = in.stride[1] == row_bytes ? tile.across.size() : 1;
+  const Index first = joined * row_bytes * level / levels;
+  const Index count = joined * row_bytes * (level + 1) / levels - first;
+  for (Index row = tile.across.begin; row < tile.across.end; row += joined)
+    prefetch(&in(tile.along.begin, row, 0, tile.line) + first, count);
 }
 
 /// Within a few units in the last place. On x86 the divider would be slower than memory.
@@ -106,8 +185,8 @@ HWY_INLINE Vector divided(Vector top, Vector bottom) {
 /// The forward model's `reflectance_ratio`, for vectors.
 template <Formula formula, bool has_low>
 HWY_INLINE Vector reflectance_of(const float* high, const float* low, const VectorTerms& terms) {
-  Vector excess = hn::Sub(hn::LoadU(Floats{}, high), terms.path_radiance);
-  if constexpr (has_low) excess = hn::Add(excess, hn::LoadU(Floats{}, low));
+  Vector excess = hn::Sub(hn::Load(Floats{}, high), terms.path_radiance);
+  if constexpr (has_low) excess = hn::Add(excess, hn::Load(Floats{}, low));
   const Vector top = formula == Formula::physical ? excess : terms.transmitted_radiance;
   const Vector other = formula == Formula::physical ? terms.transmitted_radiance : excess;
   const Vector ratio = divided(top, hn::MulAdd(top, terms.spherical_albedo, other));
@@ -115,78 +194,87 @@ HWY_INLINE Vector reflectance_of(const float* high, const float* low, const Vect
 }
 
 template <Formula formula, bool has_low>
-void write_level(const Rows& rows, const Tile& tile, Index level, RowWriter& writer) {
+HWY_INLINE void write_level(const Work& work, const Tile& tile, const Radiance& radiance,
+                            Index level, RowWriter& writer) {
   const Floats floats;
-  const Index length = tile.along.size();
-  for (Index row = tile.across.begin; row < tile.across.end; ++row) {
-    const float* high = &tile.high[(row - tile.across.begin) * length];
-    const float* low = &tile.low[(row - tile.across.begin) * length];
-    float* out = &rows.out(tile.along.begin, row, level, tile.line);
-    if (rows.job.bands_are_fastest) {
-      const float* path = rows.term_rows.row(0, level) + tile.along.begin;
-      const float* transmitted = rows.term_rows.row(1, level) + tile.along.begin;
-      const float* albedo = rows.term_rows.row(2, level) + tile.along.begin;
-      writer.write(out, length, [=](Index i) HWY_ATTR {
-        return reflectance_of<formula, has_low>(
-            high + i, low + i,
-            {hn::LoadU(floats, path + i), hn::LoadU(floats, transmitted + i),
-             hn::LoadU(floats, albedo + i)});
+  // Copies, which the compiler need not read again after each store.
+  const Rows layout = work.rows;
+  const Atmosphere atmosphere = work.job.atmosphere;
+  layout.for_segments(tile, [&](Range rows, Index offset) HWY_ATTR {
+    const float* high = &radiance.high[offset];
+    const float* low = &radiance.low[offset];
+    const auto write = [&](const auto& terms_at) HWY_ATTR {
+      writer.write(&layout.out(tile.along.begin, rows.begin, level, tile.line),
+                   rows.size() * tile.along.size(), [=](Index i) HWY_ATTR {
+                     return reflectance_of<formula, has_low>(high + i, low + i, terms_at(i));
+                   });
+    };
+    if (work.job.bands_are_fastest) {
+      const float* path = work.term_rows.row(0, level) + tile.along.begin;
+      const float* transmitted = work.term_rows.row(1, level) + tile.along.begin;
+      const float* albedo = work.term_rows.row(2, level) + tile.along.begin;
+      write([=](Index i) HWY_ATTR {
+        return VectorTerms{hn::Load(floats, path + i), hn::Load(floats, transmitted + i),
+                           hn::Load(floats, albedo + i)};
       });
     } else {
-      const Terms terms = rows.job.atmosphere.at(row, level);
+      const Terms terms = atmosphere.at(rows.begin, level);
       const VectorTerms same{hn::Set(floats, terms.path_radiance),
                              hn::Set(floats, terms.transmitted_radiance),
                              hn::Set(floats, terms.spherical_albedo)};
-      writer.write(out, length, [=](Index i) HWY_ATTR {
-        return reflectance_of<formula, has_low>(high + i, low + i, same);
-      });
+      write([=](Index) HWY_ATTR { return same; });
     }
-  }
+  });
 }
 
 /// A step is one level of one tile, with levels running fastest.
-void write_steps(const Rows& rows, Range steps) {
-  const Lookup& job = rows.job;
-  const Index* shape = rows.out.shape;
-  const Index tiles_along = ceil_div(shape[0], rows.tile_length);
-  const Index tiles_across = ceil_div(shape[1], rows.tile_rows);
-  const bool has_levels =
-      std::visit([](auto& in) { return in.values.stride[2] != 0; }, job.radiance);
-  const auto write =
-      job.formula == Formula::physical
-          ? std::array{write_level<Formula::physical, false>, write_level<Formula::physical, true>}
-          : std::array{write_level<Formula::reciprocal, false>,
-                       write_level<Formula::reciprocal, true>};
+template <Formula formula, bool has_low>
+HWY_FLATTEN void write_steps(const Work& work, Range steps) {
+  const Lookup& job = work.job;
+  const Rows& rows = work.rows;
+  const Index levels = rows.out.shape[2];
+  const auto bytes =
+      along_rows(std::visit([](auto& in) { return as_bytes(in.values); }, job.radiance),
+                 job.bands_are_fastest);
+  const bool has_levels = bytes.stride[2] != 0;
 
   RowWriter writer(bytes_of<float>(rows.out.size()) > largest_cached_output);
   Tile tile;
+  Tile next;
+  Radiance radiance;
   for (Index step = steps.begin; step < steps.end; ++step) {
-    const Index level = step % shape[2];
+    const Index level = step % levels;
     if (step == steps.begin || level == 0 || has_levels) {
-      const Index number = step / shape[2];
-      const Index along = number % tiles_along * rows.tile_length;
-      const Index across = number / tiles_along % tiles_across * rows.tile_rows;
-      tile.along = {along, std::min(along + rows.tile_length, shape[0])};
-      tile.across = {across, std::min(across + rows.tile_rows, shape[1])};
-      tile.line = number / tiles_along / tiles_across;
-      std::visit([&](auto& in) { load(in, job.bands_are_fastest, level, tile); }, job.radiance);
+      tile = rows.tile(step / levels);
+      next = rows.tile(std::min(step + levels, steps.end - 1) / levels);
+      std::visit([&](auto& in) { load(work, in, tile, level, radiance); }, job.radiance);
     }
-    write[tile.has_low ? 1 : 0](rows, tile, level, writer);
+    if (!has_levels) prefetch_share(bytes, next, level, levels);
+    write_level<formula, has_low>(work, tile, radiance, level, writer);
   }
+}
+
+template <Formula formula>
+void write_steps(const Work& work, Range steps) {
+  const bool is_exact =
+      std::visit([](auto& in) { return in.calibration.is_exact(); }, work.job.radiance);
+  (is_exact ? write_steps<formula, false> : write_steps<formula, true>)(work, steps);
 }
 
 }  // namespace
 
 void lookup_on_target(Cpu& cpu, const Lookup& job) {
-  const View<float, 4> out = along_rows(job.reflectance, job.bands_are_fastest);
-  const TermRows term_rows(job.atmosphere, out.shape[0], job.bands_are_fastest ? out.shape[2] : 0);
-  const Index length = std::min(out.shape[0], tile_values);
-  const Index tile_rows = std::min(out.shape[1], tile_values / length);
-  const Rows rows{job, term_rows, out, length, tile_rows};
-  const Index tiles =
-      ceil_div(out.shape[0], length) * ceil_div(out.shape[1], tile_rows) * out.shape[3];
-  cpu.parallel_for(tiles * out.shape[2], 16 * tile_values / (length * tile_rows),
-                   [&](Range steps) { write_steps(rows, steps); });
+  const Rows rows(job);
+  const Index levels = rows.out.shape[2];
+  const TermRows term_rows(job.atmosphere, rows.out.shape[0], rows.segment_rows,
+                           job.bands_are_fastest ? levels : 0);
+  cpu.parallel_for(rows.tile_count() * levels,
+                   16 * tile_values / (rows.tile_length * rows.tile_rows), [&](Range steps) {
+                     const Work work{job, rows, term_rows};
+                     job.formula == Formula::physical
+                         ? write_steps<Formula::physical>(work, steps)
+                         : write_steps<Formula::reciprocal>(work, steps);
+                   });
 }
 
 }  // namespace ckn::correction::HWY_NAMESPACE

@@ -28,7 +28,8 @@ inline constexpr Index lanes = hn::MaxLanes(Floats{});
 /// cache, which halves their memory traffic.
 class RowWriter {
  public:
-  explicit RowWriter(bool bypass_cache) : bypass_cache_(bypass_cache) {}
+  explicit RowWriter(bool bypass_cache)
+      : pending_(hn::Zero(Floats{})), bypass_cache_(bypass_cache) {}
   RowWriter(const RowWriter&) = delete;
   RowWriter& operator=(const RowWriter&) = delete;
   ~RowWriter() {
@@ -36,26 +37,38 @@ class RowWriter {
     if (bypass_cache_) hwy::FlushStream();
   }
 
-  /// `vector_at(i)` gives elements i and up; it must be able to run one vector past `length`.
+  /// `vector_at(i)` gives elements i and up, for each multiple of `lanes` below `length`. The
+  /// vectors are rotated into place, so that the caller's loads can be aligned too.
   template <class VectorAt>
   HWY_INLINE void write(float* row, Index length, const VectorAt& vector_at) {
     if (row != next_) start_at(row);
     next_ = row + length;
+    const Floats floats;
+    const hn::RebindToSigned<Floats> integers;
+    const Index held = held_;
+    const auto is_held = hn::FirstN(floats, held);
+    const auto sources = hn::Sub(hn::Iota(integers, 0), hn::Set(integers, held));
+    const auto rotation =
+        hn::IndicesFromVec(floats, hn::And(sources, hn::Set(integers, lanes - 1)));
+    const auto completed = [&](Index at) HWY_ATTR {
+      const Vector earlier = pending_;
+      pending_ = hn::TableLookupLanes(vector_at(at), rotation);
+      return hn::IfThenElse(is_held, earlier, pending_);
+    };
+
+    const Index last = held + length - lanes;  // no later vector would be complete
     Index at = 0;
-    if (held_ > 0) {
-      hn::StoreU(vector_at(0), Floats{}, &pending_[held_]);
-      at = std::min(lanes - held_, length);
-      held_ += at;
-      if (held_ < lanes) return;
-      store_pending(row + at);
+    if (foreign_ > 0 && at <= last) {
+      store_part(completed(0), lanes, row + (lanes - held));
+      at = lanes;
     }
     if (bypass_cache_) {
-      for (; at + lanes <= length; at += lanes) hn::Stream(vector_at(at), Floats{}, row + at);
+      for (; at <= last; at += lanes) hn::Stream(completed(at), floats, row + (at - held));
     } else {
-      for (; at + lanes <= length; at += lanes) hn::Store(vector_at(at), Floats{}, row + at);
+      for (; at <= last; at += lanes) hn::Store(completed(at), floats, row + (at - held));
     }
-    held_ = length - at;
-    if (held_ > 0) hn::Store(vector_at(at), Floats{}, pending_.data());
+    if (at < length) pending_ = completed(at);
+    held_ = held + length - at;
   }
 
  private:
@@ -65,20 +78,17 @@ class RowWriter {
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(row) / sizeof(float) % lanes);
   }
 
-  HWY_INLINE void store_pending(float* end) {
-    if (foreign_ > 0) {
-      std::copy_backward(&pending_[foreign_], &pending_[lanes], end);
-    } else if (bypass_cache_) {
-      hn::Stream(hn::Load(Floats{}, pending_.data()), Floats{}, end - lanes);
-    } else {
-      hn::Store(hn::Load(Floats{}, pending_.data()), Floats{}, end - lanes);
-    }
+  /// Stores the first `count` lanes, less the foreign ones, up to `end`.
+  HWY_INLINE void store_part(Vector vector, Index count, float* end) {
+    std::array<float, lanes> values;
+    hn::StoreU(vector, Floats{}, values.data());
+    std::copy_backward(values.begin() + foreign_, values.begin() + count, end);
     foreign_ = 0;
   }
 
-  void flush() { std::copy_backward(&pending_[foreign_], &pending_[held_], next_); }
+  void flush() { store_part(pending_, held_, next_); }
 
-  alignas(64) std::array<float, 2 * lanes> pending_{};
+  Vector pending_;
   float* next_ = nullptr;  ///< just past the last element written
   Index held_ = 0;         ///< lanes of `pending_` in use, which end at `next_`
   Index foreign_ = 0;      ///< leading lanes that lie before the first row, and are not ours

@@ -47,10 +47,20 @@ HWY_INLINE void for_row(Index count, const Body& body) {
   }
 }
 
+/// The same with `body(i, i * stride)`. A dense row gets a loop of its own.
+template <class Body>
+HWY_INLINE void for_row(Index count, Index stride, const Body& body) {
+  if (stride == 1) {
+    for_row(count, [&](Index i) HWY_ATTR { body(i, i); });
+  } else {
+    for_row(count, [&](Index i) HWY_ATTR { body(i, i * stride); });
+  }
+}
+
 template <class Stored>
 HWY_INLINE void load_row(Calibration<Stored> calibration, const Stored* stored, Index count,
                          float* row, Index stride = 1) {
-  for_row(count, [&](Index i) HWY_ATTR { row[i] = calibration(stored[i * stride]); });
+  for_row(count, stride, [&](Index i, Index at) HWY_ATTR { row[i] = calibration(stored[at]); });
 }
 
 namespace shuffles {

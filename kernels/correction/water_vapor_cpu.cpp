@@ -183,16 +183,14 @@ struct Run {
 template <class Stored>
 HWY_INLINE void load_band(const Spectra<Stored, 3>& in, const Run& run, const Run& next, Index band,
                           PerPixel<float>& row) {
-  const Stored* stored = &in.values(run.first, run.line, band);
   const Stored* upcoming = &in.values(next.first, next.line, band);
   const Index stride = in.values.stride[0];
   if (stride == 1) {
     prefetch(upcoming, next.count);
-    load_row(in.calibration, stored, run.count, row.data());
   } else {
     for (Index pixel = 0; pixel < next.count; ++pixel) prefetch(upcoming + pixel * stride, 1);
-    load_row(in.calibration, stored, run.count, row.data(), stride);
   }
+  load_row(in.calibration, &in.values(run.first, run.line, band), run.count, row.data(), stride);
 }
 
 /// Looks at every band, along whichever axis is dense.

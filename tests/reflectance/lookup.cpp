@@ -78,6 +78,7 @@ TEST_CASE("the reference line and chunks large enough to stream agree with the r
   std::mt19937 random(2);
   check_against_reference<float>(test::bil, {512, 1, 126, 100}, false, random);
   check_against_reference<float>(test::bip, {301, 3, 126, 41}, true, random);
+  check_against_reference<float>(test::bip, {3, 1, 4101, 2}, false, random);
   check_against_reference<std::int16_t>(test::bsq, {4099, 4, 17, 17}, false, random);
 }
 
@@ -184,6 +185,36 @@ TEST_CASE_FIXTURE(
                         {{"radiance", radiance}, {"atmosphere", atmosphere}, {"reflectance", out}});
     CHECK(test::context().fetch<float>(out) == expected.values);
     CHECK(std::ranges::count(wide.values, -1) == (80 - 37) * 11 * 7);
+  }
+}
+
+TEST_CASE("rows of any length, at any address and with or without gaps, get the same values") {
+  std::mt19937 random(6);
+  for (int trial = 0; trial < 80; ++trial) {
+    const test::CubeOrder& order = trial % 2 == 0 ? test::bil : test::bip;
+    const std::int64_t length = trial < 2 ? 4111 : 1 + trial / 2;
+    const std::int64_t rows = trial < 2 ? 2 : 1 + static_cast<std::int64_t>(random() % 250);
+    const auto lead = static_cast<std::int64_t>(random() % 16);
+    const std::int64_t pitch = length + (random() % 3 == 0 ? 5 : 0);
+    INFO(order.option, " ", length, " x ", rows, ", ", pitch, " apart, from ", lead);
+    Grid<std::int16_t> radiance({length, rows, 1});
+    test::fill_uniform(radiance, random, 30, 300);
+    const Grid<float> atmosphere =
+        test::random_atmosphere(trial % 2 == 0 ? rows : length, 3, random);
+    const Options options{order.option, "scale=0.1"};
+    const Grid<float> expected = lookup(radiance, atmosphere, options);
+
+    Grid<float> memory({lead + 3 * rows * pitch + 16}, -1);
+    ckn_array out = expected;
+    out.data = &memory(lead);
+    std::ranges::copy(std::array<std::int64_t, 4>{1, pitch, rows * pitch, 3 * rows * pitch},
+                      out.stride);
+    test::context().run("lookup",
+                        {{"radiance", radiance}, {"atmosphere", atmosphere}, {"reflectance", out}},
+                        options);
+    CHECK(test::context().fetch<float>(out) == expected.values);
+    CHECK(std::ranges::count(memory.values, -1) ==
+          std::ssize(memory.values) - std::ssize(expected.values));
   }
 }
 
