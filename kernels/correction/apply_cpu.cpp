@@ -17,15 +17,8 @@ namespace {
 
 // Neighbouring pixels need different levels, so the vector lanes run along the bands. BIL and BSQ
 // are transposed square by square, which costs less than gathering six terms for each value.
-constexpr Index runs_per_tile = 64;
 constexpr Index values_per_task = 32768;
 constexpr Index spectra_ahead = 4;
-
-/// Pixels of one line: at least a run of them, unless the line is shorter.
-struct Tile {
-  Range samples;
-  Index line;
-};
 
 /// Memory is fetched in the course of the arithmetic, so that neither waits for the other.
 struct Upcoming {
@@ -77,11 +70,11 @@ Transforms transforms_for(const LutGrid& terms) {
   return {transform_spectrum<direction, false>, transform_square<direction, false>};
 }
 
-/// One thread's part of a job.
+/// What one thread needs for its parts of lines.
 template <class Stored, class Out>
-class TileWorker {
+class PartWorker {
  public:
-  TileWorker(const Apply& job, const Spectra<Stored, 3>& in, const View<Out, 3>& out)
+  PartWorker(const Apply& job, const Spectra<Stored, 3>& in, const View<Out, 3>& out)
       : job_(job),
         in_(in),
         out_(out),
@@ -91,21 +84,21 @@ class TileWorker {
                         : transforms_for<Direction::to_radiance>(job.terms)),
         values_(std::max(round_up(bands_, side), side * run_length)) {}
 
-  HWY_FLATTEN void apply(const Tile& tile) {
+  HWY_FLATTEN void apply(const LinePart& part) {
     if (in_.values.stride[0] != 1 || out_.stride[0] != 1) {
-      for (Index sample = tile.samples.begin; sample < tile.samples.end; ++sample)
-        apply_to_spectrum(sample, tile.line);
+      for (Index sample = part.samples.begin; sample < part.samples.end; ++sample)
+        apply_to_spectrum(sample, part.line);
       return;
     }
-    const Index count = std::min(run_length, tile.samples.size());
+    const Index count = std::min(run_length, part.samples.size());
     cells_.clear();
-    for (Index sample = tile.samples.begin; sample < tile.samples.end; ++sample)
-      cells_.push_back(cell_at(sample, tile.line));
+    for (Index sample = part.samples.begin; sample < part.samples.end; ++sample)
+      cells_.push_back(cell_at(sample, part.line));
     cells_.resize(cells_.size() + run_length - count, cells_.back());
     for (int band = 0; band < bands_; band += side) {
-      for (Index next = 0; next < tile.samples.size(); next += run_length) {
-        const Index first = std::min(next, tile.samples.size() - count);
-        apply_to_rows(tile.samples.begin + first, count, tile.line, band, &cells_[first]);
+      for (Index next = 0; next < part.samples.size(); next += run_length) {
+        const Index first = std::min(next, part.samples.size() - count);
+        apply_to_rows(part.samples.begin + first, count, part.line, band, &cells_[first]);
       }
     }
   }
@@ -115,11 +108,10 @@ class TileWorker {
     return {job_.terms, job_.coordinates(sample, line)};
   }
 
-  /// `count` steps of so many bands each.
-  [[nodiscard]] Upcoming upcoming(Index sample, Index line, Index band, Index step,
-                                  Index count) const {
-    return {{&in_.values(sample, line, band), step * in_.values.stride[2], count},
-            {&out_(sample, line, band), step * out_.stride[2], count}};
+  /// Rows of `side` values from this one on, so many bands apart.
+  [[nodiscard]] Upcoming upcoming(Index sample, Index line, Index band, Index step) const {
+    return {{&in_.values(sample, line, band), side, step * in_.values.stride[2]},
+            {&out_(sample, line, band), side, step * out_.stride[2]}};
   }
 
   /// BIP, and the rare order in which lines are fastest.
@@ -128,7 +120,7 @@ class TileWorker {
     load_row(in_.calibration, &in_.values(sample, line, 0), bands_, values_.data(),
              in_.values.stride[2]);
     transforms_.spectrum(cell_at(sample, line), bands_, values_.data(),
-                         upcoming(ahead, line, 0, side, ceil_div(bands_, side)));
+                         upcoming(ahead, line, 0, side));
     store_row(values_.data(), bands_, &out_(sample, line, 0), out_.stride[2]);
   }
 
@@ -136,7 +128,7 @@ class TileWorker {
   void apply_to_rows(Index sample, Index count, Index line, int band, const LutCell* cells) {
     const Index rows = std::min<Index>(side, bands_ - band);
     const bool is_last = band + side >= bands_;
-    const Index next_band = is_last ? 0 : band + side;
+    const Index next_band = is_last ? 0 : std::min<Index>(band + side, bands_ - side);
     const Index next_line = is_last ? std::min(line + 1, out_.shape[1] - 1) : line;
     float* values = values_.data();
     const Calibration<Stored> calibration = in_.calibration;
@@ -146,7 +138,7 @@ class TileWorker {
       load_row(calibration, source + row * source_pitch, count, values + row * run_length);
     for (Index first = 0; first < count; first += side) {
       transforms_.square(cells + first, band, values + first,
-                         upcoming(sample + first, next_line, next_band, 1, bands_ - next_band));
+                         upcoming(sample + first, next_line, next_band, 1));
     }
     Out* target = &out_(sample, line, band);
     const Index target_pitch = out_.stride[2];
@@ -170,19 +162,10 @@ class TileWorker {
 template <class Stored, class Out>
 void apply_typed(Cpu& cpu, const Apply& job, const Spectra<Stored, 3>& in,
                  const View<Out, 3>& out) {
-  // A line's last run takes the remainder too, so that threads never write the same value.
-  const Index samples = out.shape[0];
-  const Index runs_per_line = std::max<Index>(1, samples / run_length);
-  const Index grain = values_per_task / (run_length * out.shape[2]);
-  cpu.parallel_for(runs_per_line * out.shape[1], grain, [&](Range runs) {
-    TileWorker worker(job, in, out);
-    while (runs.size() > 0) {
-      const Index first = runs.begin % runs_per_line;
-      const Index end = std::min(first + std::min(runs.size(), runs_per_tile), runs_per_line);
-      worker.apply({{first * run_length, end == runs_per_line ? samples : end * run_length},
-                    runs.begin / runs_per_line});
-      runs.begin += end - first;
-    }
+  const LineParts parts(out.shape[0], out.shape[1]);
+  cpu.parallel_for(parts.runs(), values_per_task / (run_length * out.shape[2]), [&](Range runs) {
+    PartWorker worker(job, in, out);
+    parts.for_each(runs, [&](const LinePart& part) { worker.apply(part); });
   });
 }
 

@@ -16,12 +16,14 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/correction/line_parts.hpp"
 #include "kernels/correction/spectra.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ckn::correction::HWY_NAMESPACE {
 
 inline constexpr int side = 16;
+static_assert(run_length % side == 0);
 
 /// `count` values at once. There is no scalar remainder, which might round differently.
 template <int count = side, class Body>
@@ -29,9 +31,6 @@ HWY_INLINE void for_lanes(const Body& body) {
 #pragma omp simd
   for (int lane = 0; lane < count; ++lane) body(lane);
 }
-
-/// Fills the widest vector even with 16-bit values.
-inline constexpr Index run_length = 2 * side;
 
 /// Calls `body(i)` for each `i` below `count`, and twice for some: the last run of vectors overlaps
 /// the one before, which is much cheaper than a remainder.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <mutex>
@@ -172,112 +173,126 @@ class RunFit {
   VaporSearch search_;
 };
 
-/// Up to `run_length` pixels of one line.
-struct Run {
-  Index first;
-  Index count;
-  Index line;
-};
+/// For each pixel of a part of a line, whether any band is saturated.
+using Saturated = std::array<int, LineParts::max_samples>;
 
-/// Also has the same band of the next run fetched.
 template <class Stored>
-HWY_INLINE void load_band(const Spectra<Stored, 3>& in, const Run& run, const Run& next, Index band,
-                          PerPixel<float>& row) {
-  const Stored* upcoming = &in.values(next.first, next.line, band);
-  const Index stride = in.values.stride[0];
-  if (stride == 1) {
-    prefetch(upcoming, next.count);
-  } else {
-    for (Index pixel = 0; pixel < next.count; ++pixel) prefetch(upcoming + pixel * stride, 1);
-  }
-  load_row(in.calibration, &in.values(run.first, run.line, band), run.count, row.data(), stride);
-}
-
-/// Looks at every band, along whichever axis is dense.
-template <class Stored>
-HWY_INLINE PerPixel<int> count_saturated(const Spectra<Stored, 3>& in, float saturation,
-                                         const Run& run, const Run& next) {
+HWY_FLATTEN void find_saturated(const Spectra<Stored, 3> in, float saturation, const LinePart& part,
+                                Saturated& saturated) {
+  const auto is_over = [&](Stored value)
+                           HWY_ATTR { return in.calibration(value) > saturation ? 1 : 0; };
+  const Index pixels = part.samples.size();
   const Index bands = in.values.shape[2];
-  PerPixel<int> counts{};
   if (in.values.stride[2] == 1) {
-    for (int pixel = 0; pixel < run.count; ++pixel) {
-      const Stored* spectrum = &in.values(run.first + pixel, run.line, 0);
-      for (Index band = 0; band < bands; ++band)
-        counts[pixel] += in.calibration(spectrum[band]) > saturation ? 1 : 0;
+    for (Index pixel = 0; pixel < pixels; ++pixel) {
+      const Stored* spectrum = &in.values(part.samples.begin + pixel, part.line, 0);
+      int found = 0;
+      for (Index band = 0; band < bands; ++band) found |= is_over(spectrum[band]);
+      saturated[pixel] = found;
     }
-    return counts;
+    return;
   }
-  PerPixel<float> row{};
+  std::fill_n(saturated.begin(), pixels, 0);
   for (Index band = 0; band < bands; ++band) {
-    load_band(in, run, next, band, row);
-    for_pixels([&](int pixel) HWY_ATTR { counts[pixel] += row[pixel] > saturation ? 1 : 0; });
+    const Stored* row = &in.values(part.samples.begin, part.line, band);
+    for_row(pixels, in.values.stride[0],
+            [&](Index pixel, Index at) HWY_ATTR { saturated[pixel] |= is_over(row[at]); });
   }
-  return counts;
 }
 
-/// Hands the pixels' windows to the fit.
+/// The run that follows this one in the scene, or the same again at the end.
 template <class Stored>
-HWY_FLATTEN HWY_NOINLINE PerPixel<PixelChecks> load_and_check(const Spectra<Stored, 3> in,
-                                                              const VaporSearch& search,
-                                                              const Run run, const Run next,
-                                                              RunFit& fit) {
+LinePart run_after(const View<Stored, 3>& cube, const LinePart& run) {
+  const bool ends_line = run.samples.end == cube.shape[0];
+  if (ends_line && run.line + 1 == cube.shape[1]) return run;
+  const Index first = ends_line ? 0 : run.samples.end;
+  return {{first, std::min(first + run_length, cube.shape[0])}, run.line + (ends_line ? 1 : 0)};
+}
+
+template <class Stored>
+HWY_INLINE void prefetch_band(const View<Stored, 3>& cube, const LinePart& run, Index band) {
+  if (cube.stride[0] == 1) {
+    prefetch(&cube(run.samples.begin, run.line, band), run.samples.size());
+    return;
+  }
+  for (Index sample = run.samples.begin; sample < run.samples.end; ++sample)
+    prefetch(&cube(sample, run.line, band), 1);
+}
+
+/// Hands a run's windows to the fit, and checks them for all but saturation elsewhere.
+template <class Stored>
+HWY_FLATTEN HWY_NOINLINE PerPixel<PixelChecks> load_windows(const Spectra<Stored, 3> in,
+                                                            const VaporSearch& search,
+                                                            const LinePart run, RunFit& fit) {
+  const LinePart next = run_after(in.values, run);
   const float saturation = search.saturation;
   Members<WindowChecks> windows;
   for (int k = 0; k < search.window.count; ++k) {
+    const Index band = search.window.bands[k];
     PerPixel<float>& row = fit.radiance(k);
-    load_band(in, run, next, search.window.bands[k], row);
+    prefetch_band(in.values, next, band);
+    load_row(in.calibration, &in.values(run.samples.begin, run.line, band), run.samples.size(),
+             row.data(), in.values.stride[0]);
     for_pixels([&](int pixel) HWY_ATTR {
       WindowChecks window = windows[pixel];
       window.add_window_band(row[pixel], saturation);
       windows.set(pixel, window);
     });
   }
-  const PerPixel<int> saturated =
-      std::isinf(saturation) ? PerPixel<int>{} : count_saturated(in, saturation, run, next);
   PerPixel<PixelChecks> checks;
-  for (int pixel = 0; pixel < run.count; ++pixel) {
-    checks[pixel] = {windows[pixel], saturated[pixel] > 0,
-                     is_fill(in, search.fill, run.first + pixel, run.line, windows[pixel])};
+  for (int pixel = 0; pixel < run.samples.size(); ++pixel) {
+    checks[pixel] = {windows[pixel]};
+    checks[pixel].is_fill =
+        is_fill(in, search.fill, run.samples.begin + pixel, run.line, windows[pixel]);
   }
   return checks;
 }
 
-HWY_FLATTEN Statistics retrieve_run(const VaporRetrieval& job, const Run& run, const Run& next,
-                                    RunFit& fit) {
+HWY_FLATTEN Statistics retrieve_run(const VaporRetrieval& job, const LinePart& run,
+                                    const int* saturated, RunFit& fit) {
   const VaporSearch& search = job.search;
-  const PerPixel<PixelChecks> checks = std::visit(
-      [&](const auto& in) { return load_and_check(in, search, run, next, fit); }, job.radiance);
-  for (int pixel = 0; pixel < run.count; ++pixel) {
+  PerPixel<PixelChecks> checks =
+      std::visit([&](const auto& in) { return load_windows(in, search, run, fit); }, job.radiance);
+  for (int pixel = 0; pixel < run.samples.size(); ++pixel) {
+    checks[pixel].saturated = saturated[pixel] != 0;
     if (!is_fitted(search, checks[pixel])) continue;
-    const float metres = elevation_at(search, job.fields, run.first + pixel, run.line);
+    const float metres = elevation_at(search, job.fields, run.samples.begin + pixel, run.line);
     fit.include(pixel, search.elevation_m.node_of(metres));
   }
   fit.run();
   Statistics statistics;
-  for (int pixel = 0; pixel < run.count; ++pixel) {
-    const PixelState state = record_pixel(search, job.fields, run.first + pixel, run.line,
+  for (int pixel = 0; pixel < run.samples.size(); ++pixel) {
+    const PixelState state = record_pixel(search, job.fields, run.samples.begin + pixel, run.line,
                                           checks[pixel], [&](float) { return fit.state(pixel); });
     statistics = statistics + Statistics::of(state);
   }
   return statistics;
 }
 
+Statistics retrieve_runs(const VaporRetrieval& job, const LineParts& parts, Range runs) {
+  const float saturation = job.search.saturation;
+  RunFit fit(job.search);
+  Saturated saturated{};
+  Statistics statistics;
+  parts.for_each(runs, [&](const LinePart& part) {
+    if (!std::isinf(saturation))
+      std::visit([&](const auto& in) { find_saturated(in, saturation, part, saturated); },
+                 job.radiance);
+    for (Index first = part.samples.begin; first < part.samples.end; first += run_length) {
+      const LinePart run{{first, std::min(first + run_length, part.samples.end)}, part.line};
+      statistics = statistics + retrieve_run(job, run, &saturated[first - part.samples.begin], fit);
+    }
+  });
+  return statistics;
+}
+
 }  // namespace
 
 void retrieve_on_target(Cpu& cpu, const VaporRetrieval& job) {
-  const Index samples = job.fields.coordinates.shape[0];
-  const Index runs_per_line = ceil_div(samples, run_length);
-  const auto run_at = [&](Index number) {
-    const Index first = number % runs_per_line * run_length;
-    return Run{first, std::min(run_length, samples - first), number / runs_per_line};
-  };
+  const LineParts parts(job.fields.coordinates.shape[0], job.fields.coordinates.shape[1]);
   std::mutex mutex;
-  cpu.parallel_for(runs_per_line * job.fields.coordinates.shape[1], runs_per_task, [&](Range runs) {
-    RunFit fit(job.search);
-    Statistics part;
-    for (Index number = runs.begin; number < runs.end; ++number)
-      part =
-          part + retrieve_run(job, run_at(number), run_at(std::min(number + 1, runs.end - 1)), fit);
+  cpu.parallel_for(parts.runs(), runs_per_task, [&](Range runs) {
+    const Statistics part = retrieve_runs(job, parts, runs);
     const std::scoped_lock lock(mutex);
     *job.statistics = *job.statistics + part;
   });

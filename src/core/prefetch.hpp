@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 
 #include "core/index.hpp"
 
@@ -13,27 +13,31 @@ template <class T>
   for (Index x = 0; x < count; x += cache_line_bytes / sizeof(T)) __builtin_prefetch(row + x);
 }
 
-/// Fetches evenly spaced values into the second-level cache, one at a time. Called from a loop that
+/// Fetches evenly spaced rows into the second-level cache, one at a time. Called from a loop that
 /// computes, it keeps memory busy, where a burst of requests would stall the processor.
 class Prefetcher {
  public:
+  /// A row may fill two cache lines.
   template <class T>
-  Prefetcher(const T* first, Index stride, Index count)
-      : first_(reinterpret_cast<const std::byte*>(first)),
+  Prefetcher(const T* first, Index length, Index stride)
+      : next_(reinterpret_cast<std::uintptr_t>(first)),
         step_(bytes_of<T>(stride)),
-        end_(step_ * count) {}
+        is_long_(bytes_of<T>(length) > cache_line_bytes) {}
 
   [[gnu::always_inline]] void advance() {
-    if (next_ == end_) return;
-    __builtin_prefetch(first_ + next_, 0, 2);
+    fetch(next_);
+    if (is_long_) fetch(next_ + cache_line_bytes);
     next_ += step_;
   }
 
  private:
-  const std::byte* first_;
+  [[gnu::always_inline]] static void fetch(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
+  }
+
+  std::uintptr_t next_;  ///< no pointer, as it may leave the array; a prefetch cannot fault
   Index step_;
-  Index end_;
-  Index next_ = 0;
+  bool is_long_;
 };
 
 }  // namespace ckn
