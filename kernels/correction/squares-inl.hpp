@@ -72,9 +72,10 @@ using Register = float __attribute__((vector_size(width * sizeof(float))));
 /// In each `span` of lanes, interleaves the `unit`s of one half of each register.
 template <int unit, int span, int half, int... lane>
 HWY_INLINE Register zipped(Register one, Register other, std::integer_sequence<int, lane...>) {
-  return __builtin_shufflevector(one, other,
-                                 (lane / unit % 2 * width + lane / span * span + half * span / 2 +
-                                  lane % span / (2 * unit) * unit + lane % unit)...);
+  constexpr auto source = [](int at) {
+    return (at / span * span + half * span / 2 + at % span / (2 * unit) * unit + at % unit) % width;
+  };
+  return Register{(lane / unit % 2 == 0 ? one : other)[source(lane)]...};
 }
 
 /// Transposes the `unit`s within each `span` of lanes, among registers that are `unit` apart.
