@@ -39,9 +39,13 @@ int run(std::span<char*> words) {
   }
   if (!has_data) suite.addFilter("source-file-exclude", "*published_data*");
 
-  // Highway's better targets have the lower bits.
-  if (back_end == "avx2") hwy::DisableTargets(HWY_AVX2 - 1);
-  if (back_end == "baseline") hwy::DisableTargets(HWY_STATIC_TARGET - 1);
+  // Highway's better targets have the lower bits. Its DisableTargets would not last: in 1.0, each
+  // call of SupportedTargets goes back to the best.
+  const auto limit_to = [](std::int64_t best) {
+    hwy::SetSupportedTargetsForTest((hwy::SupportedTargets() | HWY_STATIC_TARGET) & ~(best - 1));
+  };
+  if (back_end == "avx2") limit_to(HWY_AVX2);
+  if (back_end == "baseline") limit_to(HWY_STATIC_TARGET);
   if (test::on_gpu()) {
     cubekiln::Context probe;
     probe.run("devices", {});
