@@ -41,9 +41,13 @@ class RowWriter {
   /// vectors are rotated into place, so that the caller's loads can be aligned too.
   template <class VectorAt>
   HWY_INLINE void write(float* row, Index length, const VectorAt& vector_at) {
+    const Floats floats;
+    if constexpr (lanes == 1) {  // a plain loop, which the compiler vectorises
+      for (Index at = 0; at < length; ++at) hn::Store(vector_at(at), floats, row + at);
+      return;
+    }
     if (row != next_) start_at(row);
     next_ = row + length;
-    const Floats floats;
     const hn::RebindToSigned<Floats> integers;
     const Index held = held_;
     const auto is_held = hn::FirstN(floats, held);
