@@ -12,6 +12,10 @@
 
 #include "kernels/correction/squares-inl.hpp"
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"  // it leaves a step scalar, which is only slower
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace ckn::correction::HWY_NAMESPACE {
 namespace {

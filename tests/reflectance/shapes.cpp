@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 #include "reflectance/reference.hpp"
 
@@ -119,6 +118,30 @@ TEST_CASE_TEMPLATE("a pixel's result does not depend on its place, neighbours or
       const Grid<T> part = part_of(counts, first, *order);
       check_is_part_of(correct(sky.with({"radiance", part}), *order, options), whole, first,
                        *order);
+    }
+  }
+}
+
+TEST_CASE("an output with gaps, at any address, is written and nothing else is") {
+  std::mt19937 random(14);
+  for (int trial = 0; trial < 6; ++trial) {
+    const ToySky sky = random_sky(random);
+    for (const CubeOrder* order : {&test::bil, &test::bip, &test::bsq}) {
+      const ToyScene scene(sky, *order, up_to(100, random), 2);
+      const Options options{order->option, "keep-bad-bands"};
+      cubekiln::Arguments arguments = sky.with({"radiance", scene.radiance});
+      const auto expected = test::result_of<float>("correct", "reflectance", arguments, options);
+      const std::int64_t pitch = expected.extent(0) + up_to(20, random);
+      Grid<float> memory({pitch, expected.extent(1), expected.extent(2) + 1}, -7);
+      ckn_array out = expected;
+      out.data = &memory(up_to(16, random));
+      std::ranges::copy(std::array<std::int64_t, 3>{1, pitch, pitch * expected.extent(1)},
+                        out.stride);
+      arguments.emplace_back("reflectance", out);
+      test::context().run("correct", arguments, options);
+      CHECK(test::context().fetch<float>(out) == expected.values);
+      CHECK(std::ranges::count(memory.values, -7) ==
+            std::ssize(memory.values) - std::ssize(expected.values));
     }
   }
 }
