@@ -10,6 +10,7 @@ import pytest
 from support.cubes import write_envi
 from support.modtran import channel_file, write_runs
 
+from bench.library import Library
 from bench.sky import Sky
 
 VERSION_1_TABLE = Path(__file__).parent / "table_version_1.h5"
@@ -226,3 +227,24 @@ def test_vapor_is_found_without_a_dead_band(cubekiln, radiance, tmp_path, device
     report = cubekiln("correct", "dead.img", "c.npy", "--table", "table.h5", "--device", device)
     assert f"band {band} is dead" in report["warnings"][0]
     assert report["vapor_mean"] == pytest.approx(whole["vapor_mean"], abs=0.01)
+
+
+def test_a_file_whose_lines_are_fastest_gives_what_its_bil_does(radiance, tmp_path):
+    bil = (radiance * np.linspace(0.5, 1, 20 * 30).reshape(20, 1, 30)).astype(np.float32)
+    np.save(tmp_path / "turned.npy", np.ascontiguousarray(bil.transpose(1, 2, 0)))
+    library = Library()
+
+    def result(operation, cube, terms, **options):
+        operands = {"radiance": cube, **terms}
+        out = np.empty(*library.output_layout(operation, "reflectance", operands, **options))
+        library.run(operation, {**operands, "reflectance": out}, **options)
+        return out
+
+    for operation, terms, axes in [
+        ("correct", SKY.operands(), (1, 2, 0)),
+        ("lookup", {"atmosphere": SKY.terms}, (0, 1, 2, 3)),
+    ]:
+        np.testing.assert_array_equal(
+            result(operation, tmp_path / "turned.npy", terms, axes="band,sample,line"),
+            result(operation, bil, terms, layout="bil").transpose(axes),
+        )
