@@ -22,6 +22,10 @@ class Job {
   ~Job() = default;
 
   [[nodiscard]] Layout output_layout(std::string_view name) const;
+  /// Before the first step, gives its array to an output that was only named.
+  void give_output(std::string_view name, const Array& array) {
+    request_.give_output(canonical_name(name), array);
+  }
 
   /// Works for about `seconds`, and at least one slab. No thread touches the caller's arrays
   /// between steps. After a failure, the job can only be dropped.

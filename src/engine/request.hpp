@@ -78,6 +78,11 @@ class Request {
   /// What the option `device-memory` leaves for further allocations.
   [[nodiscard]] Index device_bytes_left(Cuda& cuda) const;
 
+  /// For an output that was only named; see `Job::give_output`.
+  void give_output(std::string_view name, const Array& array) {
+    binding(name).argument.array = array;
+  }
+
   /// A `Form::path` output; it exists once the job has begun, and the job commits it.
   PendingFile& output_file(std::string_view name);
   /// Creates those outputs, and lists them for the job.
