@@ -46,9 +46,9 @@ function ckn_fetch, handle, s0, s1, s2, s3
   lengths[0] = 1 > reform(ranges[1, *] - ranges[0, *] + 1) < lengths[0:3]
   values = make_array(dimension=lengths[0:n_elements(dimensions) - 1], type=type, /nozero)
 
-  request = ckn_request(['copy', handle->as('handle'), '@values:0', $
-    'ranges=' + strjoin(strtrim(ranges[*], 2), ',')])
-  ckn_check, call_external(ckn_library(), 'ckn_idl_copy', request, size(values, /l64), values)
+  numbers = 0d
+  fields = ['copy', handle->as('handle'), '@values', ckn_option('ranges', ranges, numbers)]
+  ckn_check, ckn_ask('ckn_idl_copy', fields, numbers, values)
   if n_params() gt 1 then values = reform(values, /overwrite)
   return, values
 end

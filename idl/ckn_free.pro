@@ -15,7 +15,6 @@ pro ckn_free, handles
   for i = 0, n_elements(handles) - 1 do begin
     handle = handles[i]
     if ~ckn_is_handle(handle) then message, /noname, 'cubekiln: expected a handle that is not stale'
-    request = ckn_request(['free', handle->as('handle')])
-    ckn_check, call_external(ckn_library(), 'ckn_idl_free', request)
+    ckn_check, ckn_ask('ckn_idl_free', ['free', handle->as('handle')], 0d)
   endfor
 end

@@ -11,11 +11,11 @@
 function ckn_handle::init, layout, device
   compile_opt idl2, hidden
 
-  fields = [device, 'layout=' + strjoin(strtrim(layout, 2), ',')]
-  ckn_check, call_external(ckn_library(), 'ckn_idl_allocate', ckn_request(fields))
-  answer = strsplit((ckn_text('answer'))[0], /extract)
-  self.number = answer[0]
-  self.device = answer[1]
+  numbers = 0d
+  fields = [device, ckn_option('layout', layout, numbers)]
+  ckn_check, ckn_ask('ckn_idl_allocate', fields, numbers, answer=answer)
+  self.number = string(answer[0], format='(i0)')
+  self.device = answer[1] lt 0 ? 'cpu' : string(answer[1], format='("cuda:", i0)')
   self.rank = n_elements(layout) - 1
   self.layout[0:self.rank] = layout
   return, 1
@@ -28,7 +28,7 @@ pro ckn_handle::cleanup
   compile_opt idl2, hidden
 
   if self.number eq '' then return
-  status = call_external(ckn_library(), 'ckn_idl_free', ckn_request(['free', self->as('handle')]))
+  status = ckn_ask('ckn_idl_free', ['free', self->as('handle')], 0d)
 end
 
 ;+

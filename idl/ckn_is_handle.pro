@@ -8,6 +8,7 @@
 function ckn_is_handle, value
   compile_opt idl2, hidden
 
-  if size(value, /type) ne 11 || size(value, /n_dimensions) ne 0 then return, 0
+  if n_elements(value) ne 1 || size(value, /type) ne 11 || size(value, /n_dimensions) ne 0 then $
+    return, 0
   return, obj_valid(value) && obj_isa(value, 'ckn_handle')
 end

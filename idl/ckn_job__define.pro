@@ -1,16 +1,16 @@
 ; docformat = 'rst'
 
-function ckn_job::init, field
+function ckn_job::init, number
   compile_opt idl2, hidden
 
-  self.field = field
+  self.number = number
   return, 1
 end
 
 pro ckn_job::cleanup
   compile_opt idl2, hidden
 
-  status = call_external(ckn_library(), 'ckn_idl_cancel', ckn_request(['cancel', self.field]))
+  status = ckn_ask('ckn_idl_cancel', 'cancel', self.number)
 end
 
 ;+
@@ -22,5 +22,5 @@ end
 pro ckn_job__define
   compile_opt idl2, hidden
 
-  void = {ckn_job, field: ''}
+  void = {ckn_job, number: 0d}
 end

@@ -1,19 +1,18 @@
 ; docformat = 'rst'
 
 ;+
-; Notes where a wrapper's output goes: to the file that its keyword names, to a new array if it is
-; wanted, or nowhere.
+; Sends one of a wrapper's `outputs` to a file, if its keyword names one, and so not to an array.
+; The first output's keyword is for nothing else.
 ;
 ; :Private:
 ;-
-pro ckn_output, name, keyword, wanted, outputs, files, file_only=file_only
+pro ckn_output, keyword, number, outputs, wanted, files
   compile_opt idl2, hidden
 
-  is_file = size(keyword, /type) eq 7 && n_elements(keyword) eq 1
-  if keyword_set(file_only) && n_elements(keyword) gt 0 && ~is_file then $
+  if size(keyword, /type) eq 7 && n_elements(keyword) eq 1 then begin
+    file = outputs[number] + '=' + ckn_path(keyword[0])
+    files = n_elements(files) gt 0 ? [files, file] : [file]
+    wanted[number] = 0
+  endif else if number eq 0 then $
     message, /noname, 'cubekiln: OUTPUT: expected a file name; to reuse an array, give REUSE'
-  array = (wanted && ~is_file) ? name : ''
-  file = is_file ? name + '=' + ckn_path(keyword[0]) : ''
-  outputs = n_elements(outputs) gt 0 ? [outputs, array] : [array]
-  files = n_elements(files) gt 0 ? [files, file] : [file]
 end

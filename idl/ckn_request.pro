@@ -1,12 +1,15 @@
 ; docformat = 'rst'
 
 ;+
-; Packs the fields of a request for CALL_EXTERNAL.
+; Joins the fields of a request, which src/api/idl/call.hpp describes, to be passed by value.
+;
+; GDL starts all its threads for each conversion to or from a string, be it BYTE, LONG or STRTRIM
+; of one number. That costs more than a line's correction, so requests are made without any.
 ;
 ; :Private:
 ;-
 function ckn_request, fields
   compile_opt idl2, hidden
 
-  return, [byte(strjoin(fields + string(31b))), 0b]
+  return, strjoin(fields, string(31b))
 end

@@ -227,7 +227,7 @@ function ckn_selftest_errors, name
   compile_opt idl2, hidden
   on_error, 2
 
-  request = ckn_request(['lookup', 'colour=blue'])
+  request = [byte('lookup colour=blue'), 0b]
   status = call_external(ckn_library(), 'ckn_idl_run', request)
   said = strjoin(ckn_text('error'), ' ')
   if status ne 1 || strpos(said, 'colour') lt 0 then message, /noname, 'a wrong call gave: ' + said

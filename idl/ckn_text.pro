@@ -1,7 +1,7 @@
 ; docformat = 'rst'
 
 ;+
-; The library's latest 'error', 'warnings', 'report' or 'answer', with a string for each record.
+; The library's latest 'error', 'warnings' or 'report', with a string for each record.
 ;
 ; :Private:
 ;-
@@ -11,8 +11,8 @@ function ckn_text, which
   length = 1023
   repeat begin
     buffer = bytarr(length + 1)
-    length = call_external(ckn_library(), 'ckn_idl_text', ckn_request(which), $
-      size(buffer, /l64), buffer)
+    length = call_external(ckn_library(), 'ckn_idl_text', which, size(buffer, /l64), buffer, $
+      value=[1b, 0b, 0b])
   endrep until length lt n_elements(buffer)
   if length le 0 then return, ''
   return, strsplit(string(buffer[0:length - 1]), string(30b), /extract)

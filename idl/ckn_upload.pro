@@ -20,7 +20,6 @@ function ckn_upload, array, device=device
 
   layout = [size(array, /type), size(array, /dimensions, /l64) > 1]
   handle = obj_new('ckn_handle', layout, n_elements(device) gt 0 ? string(device[0]) : 'auto')
-  request = ckn_request(['copy', '@array:0', handle->as('handle')])
-  ckn_check, call_external(ckn_library(), 'ckn_idl_copy', request, size(array, /l64), array)
+  ckn_check, ckn_ask('ckn_idl_copy', ['copy', '@array', handle->as('handle')], 0d, array)
   return, handle
 end

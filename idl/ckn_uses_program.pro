@@ -16,8 +16,9 @@ function ckn_uses_program, via_program, array
   compile_opt idl2, hidden
 
   if n_elements(via_program) eq 0 then begin
-    is_off = total(strlowcase(getenv('CUBEKILN_VIA_PROGRAM')) eq ['', '0', 'off', 'no', 'false'])
-    return, is_off eq 0 && n_elements(array) eq 0
+    wish = getenv('CUBEKILN_VIA_PROGRAM')
+    if wish eq '' || n_elements(array) gt 0 then return, 0
+    return, total(strlowcase(wish) eq ['0', 'off', 'no', 'false']) eq 0
   endif
   if keyword_set(via_program) && n_elements(array) gt 0 then message, /noname, 'cubekiln: ' + $
     (strsplit(array, '@:#', /extract))[0] + ': with VIA_PROGRAM it must be a file, not an array'

@@ -23,9 +23,9 @@ static dispatch_function load_core(void) {
   }
 
 ENTRY(run)
+ENTRY(open)
 ENTRY(step)
 ENTRY(cancel)
-ENTRY(layout)
 ENTRY(allocate)
 ENTRY(copy)
 ENTRY(free)

@@ -57,10 +57,12 @@ function ckn_black_hat, image, element, output=output, reuse=reuse, on_device=on
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'filtered', output, 1, outputs, files, /file_only
-  results = ckn_call('black-hat', ['image', 'element'], image, element, operands=['heights'], $
+  outputs = ['filtered']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  results = ckn_call('black-hat', ['image', 'element', 'heights'], image, element, $
     options=options, progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, $
-    files=files, reuse=reuse, on_device=on_device)
+    wanted=wanted, files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

@@ -41,10 +41,12 @@ function ckn_convert, cube, output=output, reuse=reuse, on_device=on_device, rep
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'converted', output, 1, outputs, files, /file_only
-  results = ckn_call('convert', ['cube'], cube, operands=['wavelengths', 'fwhm'], options=options, $
-    progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, files=files, $
-    reuse=reuse, on_device=on_device)
+  outputs = ['converted']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  results = ckn_call('convert', ['cube', 'wavelengths', 'fwhm'], cube, options=options, $
+    progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, wanted=wanted, $
+    files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

@@ -121,12 +121,15 @@ function ckn_correct, radiance, atmosphere, vapor_levels, state=state, output=ou
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'reflectance', output, 1, outputs, files, /file_only
-  ckn_output, 'state', state, arg_present(state), outputs, files
-  results = ckn_call('correct', ['radiance', 'atmosphere', 'vapor_levels'], radiance, atmosphere, $
-    vapor_levels, operands=['table', 'obs', 'loc', 'elevation', 'responses', 'vapor_map', $
-    'wavelengths', 'fwhm', 'quicklook'], options=options, progress=progress, quiet=quiet, $
-    via_program=via_program, outputs=outputs, files=files, reuse=reuse, on_device=on_device)
+  outputs = ['reflectance', 'state']
+  wanted = [1, arg_present(state)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(state) gt 0 then ckn_output, state, 1, outputs, wanted, files
+  results = ckn_call('correct', ['radiance', 'atmosphere', 'vapor_levels', 'table', 'obs', 'loc', $
+    'elevation', 'responses', 'vapor_map', 'wavelengths', 'fwhm', 'quicklook'], radiance, $
+    atmosphere, vapor_levels, options=options, progress=progress, quiet=quiet, $
+    via_program=via_program, outputs=outputs, wanted=wanted, files=files, reuse=reuse, $
+    on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then state = temporary(*results[1])
   if ~ptr_valid(results[0]) then return, output

@@ -57,10 +57,12 @@ function ckn_hit_or_miss, image, element, miss, output=output, reuse=reuse, on_d
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'filtered', output, 1, outputs, files, /file_only
+  outputs = ['filtered']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
   results = ckn_call('hit-or-miss', ['image', 'element', 'miss'], image, element, miss, $
     options=options, progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, $
-    files=files, reuse=reuse, on_device=on_device)
+    wanted=wanted, files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

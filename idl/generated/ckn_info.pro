@@ -35,7 +35,7 @@ function ckn_info, cube, report=report, progress=progress, quiet=quiet, via_prog
   compile_opt idl2
   on_error, 2
 
-  void = ckn_call('info', ['cube'], cube, operands=['wavelengths', 'fwhm'], options=options, $
+  void = ckn_call('info', ['cube', 'wavelengths', 'fwhm'], cube, options=options, $
     progress=progress, quiet=quiet, via_program=via_program)
   report = ckn_report()
   return, report

@@ -51,13 +51,15 @@ function ckn_load_table, table, vapor_levels=vapor_levels, wavelengths=wavelengt
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'atmosphere', output, 1, outputs, files, /file_only
-  ckn_output, 'vapor_levels', vapor_levels, arg_present(vapor_levels), outputs, files
-  ckn_output, 'wavelengths', wavelengths, arg_present(wavelengths), outputs, files
-  ckn_output, 'fwhm', fwhm, arg_present(fwhm), outputs, files
+  outputs = ['atmosphere', 'vapor_levels', 'wavelengths', 'fwhm']
+  wanted = [1, arg_present(vapor_levels), arg_present(wavelengths), arg_present(fwhm)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(vapor_levels) gt 0 then ckn_output, vapor_levels, 1, outputs, wanted, files
+  if n_elements(wavelengths) gt 0 then ckn_output, wavelengths, 2, outputs, wanted, files
+  if n_elements(fwhm) gt 0 then ckn_output, fwhm, 3, outputs, wanted, files
   results = ckn_call('load-table', ['table'], table, options=options, progress=progress, $
-    quiet=quiet, via_program=via_program, outputs=outputs, files=files, reuse=reuse, $
-    on_device=on_device)
+    quiet=quiet, via_program=via_program, outputs=outputs, wanted=wanted, files=files, $
+    reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then vapor_levels = temporary(*results[1])
   if ptr_valid(results[2]) then wavelengths = temporary(*results[2])

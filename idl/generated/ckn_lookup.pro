@@ -108,11 +108,13 @@ function ckn_lookup, radiance, atmosphere, output=output, reuse=reuse, on_device
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'reflectance', output, 1, outputs, files, /file_only
-  results = ckn_call('lookup', ['radiance', 'atmosphere'], radiance, atmosphere, $
-    operands=['table', 'obs', 'loc', 'elevation', 'responses', 'wavelengths', 'fwhm'], $
-    options=options, progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, $
-    files=files, reuse=reuse, on_device=on_device)
+  outputs = ['reflectance']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  results = ckn_call('lookup', ['radiance', 'atmosphere', 'table', 'obs', 'loc', 'elevation', $
+    'responses', 'wavelengths', 'fwhm'], radiance, atmosphere, options=options, progress=progress, $
+    quiet=quiet, via_program=via_program, outputs=outputs, wanted=wanted, files=files, $
+    reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

@@ -83,11 +83,14 @@ function ckn_make_atmosphere, wavelengths, vapor_levels=vapor_levels, output=out
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'atmosphere', output, 1, outputs, files, /file_only
-  ckn_output, 'vapor_levels', vapor_levels, arg_present(vapor_levels), outputs, files
-  results = ckn_call('make-atmosphere', ['wavelengths'], wavelengths, operands=['fwhm', 'obs', $
-    'loc', 'elevation', 'responses'], options=options, progress=progress, quiet=quiet, $
-    via_program=via_program, outputs=outputs, files=files, reuse=reuse, on_device=on_device)
+  outputs = ['atmosphere', 'vapor_levels']
+  wanted = [1, arg_present(vapor_levels)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(vapor_levels) gt 0 then ckn_output, vapor_levels, 1, outputs, wanted, files
+  results = ckn_call('make-atmosphere', ['wavelengths', 'fwhm', 'obs', 'loc', 'elevation', $
+    'responses'], wavelengths, options=options, progress=progress, quiet=quiet, $
+    via_program=via_program, outputs=outputs, wanted=wanted, files=files, reuse=reuse, $
+    on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then vapor_levels = temporary(*results[1])
   if ~ptr_valid(results[0]) then return, output

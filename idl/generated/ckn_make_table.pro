@@ -76,9 +76,9 @@ function ckn_make_table, cube, table, report=report, progress=progress, quiet=qu
   compile_opt idl2
   on_error, 2
 
-  void = ckn_call('make-table', ['cube', 'table'], cube, table, operands=['obs', 'loc', $
-    'elevation', 'responses', 'wavelengths', 'fwhm'], options=options, progress=progress, $
-    quiet=quiet, via_program=via_program)
+  void = ckn_call('make-table', ['cube', 'table', 'obs', 'loc', 'elevation', 'responses', $
+    'wavelengths', 'fwhm'], cube, table, options=options, progress=progress, quiet=quiet, $
+    via_program=via_program)
   report = ckn_report()
   return, report
 end

@@ -68,12 +68,13 @@ function ckn_match, reference, moving, scores=scores, output=output, reuse=reuse
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'matches', output, 1, outputs, files, /file_only
-  ckn_output, 'scores', scores, arg_present(scores), outputs, files
-  results = ckn_call('match', ['reference', 'moving'], reference, moving, $
-    operands=['reference_mask', 'moving_mask', 'points'], options=options, progress=progress, $
-    quiet=quiet, via_program=via_program, outputs=outputs, files=files, reuse=reuse, $
-    on_device=on_device)
+  outputs = ['matches', 'scores']
+  wanted = [1, arg_present(scores)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(scores) gt 0 then ckn_output, scores, 1, outputs, wanted, files
+  results = ckn_call('match', ['reference', 'moving', 'reference_mask', 'moving_mask', 'points'], $
+    reference, moving, options=options, progress=progress, quiet=quiet, via_program=via_program, $
+    outputs=outputs, wanted=wanted, files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then scores = temporary(*results[1])
   if ~ptr_valid(results[0]) then return, output

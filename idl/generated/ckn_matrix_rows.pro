@@ -59,12 +59,14 @@ function ckn_matrix_rows, views, indices=indices, lengths=lengths, output=output
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'starts', output, 1, outputs, files, /file_only
-  ckn_output, 'indices', indices, 1, outputs, files
-  ckn_output, 'lengths', lengths, 1, outputs, files
+  outputs = ['starts', 'indices', 'lengths']
+  wanted = [1, 1, 1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(indices) gt 0 then ckn_output, indices, 1, outputs, wanted, files
+  if n_elements(lengths) gt 0 then ckn_output, lengths, 2, outputs, wanted, files
   results = ckn_call('matrix-rows', ['views'], views, options=options, progress=progress, $
-    quiet=quiet, via_program=via_program, outputs=outputs, files=files, reuse=reuse, $
-    on_device=on_device)
+    quiet=quiet, via_program=via_program, outputs=outputs, wanted=wanted, files=files, $
+    reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then indices = temporary(*results[1])
   if ptr_valid(results[2]) then lengths = temporary(*results[2])

@@ -63,11 +63,13 @@ function ckn_osem, projections, views, residuals=residuals, output=output, reuse
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'volume', output, 1, outputs, files, /file_only
-  ckn_output, 'residuals', residuals, arg_present(residuals), outputs, files
-  results = ckn_call('osem', ['projections', 'views'], projections, views, operands=['start', $
-    'dead', 'flat'], options=options, progress=progress, quiet=quiet, via_program=via_program, $
-    outputs=outputs, files=files, reuse=reuse, on_device=on_device)
+  outputs = ['volume', 'residuals']
+  wanted = [1, arg_present(residuals)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(residuals) gt 0 then ckn_output, residuals, 1, outputs, wanted, files
+  results = ckn_call('osem', ['projections', 'views', 'start', 'dead', 'flat'], projections, $
+    views, options=options, progress=progress, quiet=quiet, via_program=via_program, $
+    outputs=outputs, wanted=wanted, files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then residuals = temporary(*results[1])
   if ~ptr_valid(results[0]) then return, output

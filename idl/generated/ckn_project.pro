@@ -48,10 +48,12 @@ function ckn_project, volume, views, output=output, reuse=reuse, on_device=on_de
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'projections', output, 1, outputs, files, /file_only
+  outputs = ['projections']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
   results = ckn_call('project', ['volume', 'views'], volume, views, options=options, $
-    progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, files=files, $
-    reuse=reuse, on_device=on_device)
+    progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, wanted=wanted, $
+    files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

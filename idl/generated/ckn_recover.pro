@@ -77,13 +77,15 @@ function ckn_recover, measurements, matrix, coefficients=coefficients, weights=w
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'signal', output, 1, outputs, files, /file_only
-  ckn_output, 'coefficients', coefficients, arg_present(coefficients), outputs, files
-  ckn_output, 'weights', weights, arg_present(weights), outputs, files
-  ckn_output, 'diagnostics', diagnostics, arg_present(diagnostics), outputs, files
-  results = ckn_call('recover', ['measurements', 'matrix'], measurements, matrix, $
-    operands=['dictionary'], options=options, progress=progress, quiet=quiet, $
-    via_program=via_program, outputs=outputs, files=files, reuse=reuse, on_device=on_device)
+  outputs = ['signal', 'coefficients', 'weights', 'diagnostics']
+  wanted = [1, arg_present(coefficients), arg_present(weights), arg_present(diagnostics)]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  if n_elements(coefficients) gt 0 then ckn_output, coefficients, 1, outputs, wanted, files
+  if n_elements(weights) gt 0 then ckn_output, weights, 2, outputs, wanted, files
+  if n_elements(diagnostics) gt 0 then ckn_output, diagnostics, 3, outputs, wanted, files
+  results = ckn_call('recover', ['measurements', 'matrix', 'dictionary'], measurements, matrix, $
+    options=options, progress=progress, quiet=quiet, via_program=via_program, outputs=outputs, $
+    wanted=wanted, files=files, reuse=reuse, on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ptr_valid(results[1]) then coefficients = temporary(*results[1])
   if ptr_valid(results[2]) then weights = temporary(*results[2])

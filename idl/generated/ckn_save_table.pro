@@ -46,9 +46,9 @@ function ckn_save_table, atmosphere, vapor_levels, wavelengths, table, report=re
   compile_opt idl2
   on_error, 2
 
-  void = ckn_call('save-table', ['atmosphere', 'vapor_levels', 'wavelengths', 'table'], $
-    atmosphere, vapor_levels, wavelengths, table, operands=['fwhm'], options=options, $
-    progress=progress, quiet=quiet, via_program=via_program)
+  void = ckn_call('save-table', ['atmosphere', 'vapor_levels', 'wavelengths', 'table', 'fwhm'], $
+    atmosphere, vapor_levels, wavelengths, table, options=options, progress=progress, quiet=quiet, $
+    via_program=via_program)
   report = ckn_report()
   return, report
 end

@@ -107,11 +107,14 @@ function ckn_simulate, reflectance, atmosphere, vapor_levels, output=output, reu
   compile_opt idl2
   on_error, 2
 
-  ckn_output, 'radiance', output, 1, outputs, files, /file_only
-  results = ckn_call('simulate', ['reflectance', 'atmosphere', 'vapor_levels'], reflectance, $
-    atmosphere, vapor_levels, operands=['table', 'obs', 'loc', 'elevation', 'responses', $
-    'vapor_map', 'noise', 'wavelengths', 'fwhm'], options=options, progress=progress, quiet=quiet, $
-    via_program=via_program, outputs=outputs, files=files, reuse=reuse, on_device=on_device)
+  outputs = ['radiance']
+  wanted = [1]
+  if n_elements(output) gt 0 then ckn_output, output, 0, outputs, wanted, files
+  results = ckn_call('simulate', ['reflectance', 'atmosphere', 'vapor_levels', 'table', 'obs', $
+    'loc', 'elevation', 'responses', 'vapor_map', 'noise', 'wavelengths', 'fwhm'], reflectance, $
+    atmosphere, vapor_levels, options=options, progress=progress, quiet=quiet, $
+    via_program=via_program, outputs=outputs, wanted=wanted, files=files, reuse=reuse, $
+    on_device=on_device)
   if arg_present(report) then report = ckn_report()
   if ~ptr_valid(results[0]) then return, output
   return, temporary(*results[0])

@@ -113,10 +113,8 @@ class _Wrapper:
         return "\n".join([";+", *(f"; {line}".rstrip() for line in lines), ";-"])
 
     def body(self) -> list[str]:
-        call = [f"'{self.operation.name}'", _strings(self.parameters)]
+        call = [f"'{self.operation.name}'", _strings(self.parameters + self.named)]
         call += [operand.identifier for operand in self.parameters]
-        if self.named:
-            call.append(f"operands={_strings(self.named)}")
         call += ["options=options", "progress=progress", "quiet=quiet", "via_program=via_program"]
         if not self.outputs:
             return [
@@ -125,13 +123,17 @@ class _Wrapper:
                 "return, report",
             ]
 
-        first, *rest = self.outputs
-        call += ["outputs=outputs", "files=files", "reuse=reuse", "on_device=on_device"]
-        lines = [f"ckn_output, '{first.identifier}', output, 1, outputs, files, /file_only"]
-        for operand in rest:
-            name = operand.identifier
-            wanted = "1" if operand.presence == "required" else f"arg_present({name})"
-            lines.append(f"ckn_output, '{name}', {name}, {wanted}, outputs, files")
+        rest = self.outputs[1:]
+        call += ["outputs=outputs", "wanted=wanted", "files=files"]
+        call += ["reuse=reuse", "on_device=on_device"]
+        wanted = [
+            "1" if operand.presence == "required" else f"arg_present({operand.identifier})"
+            for operand in rest
+        ]
+        lines = [f"outputs = {_strings(self.outputs)}", f"wanted = [{', '.join(['1', *wanted])}]"]
+        for number, keyword in enumerate(["output", *(operand.identifier for operand in rest)]):
+            send = f"ckn_output, {keyword}, {number}, outputs, wanted, files"
+            lines.append(f"if n_elements({keyword}) gt 0 then {send}")
         lines += [
             f"results = ckn_call({', '.join(call)})",
             "if arg_present(report) then report = ckn_report()",

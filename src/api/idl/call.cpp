@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/from_c.hpp"
 #include "api/guard.hpp"
 #include "core/dtype.hpp"
 #include "core/text.hpp"
@@ -19,22 +20,20 @@ std::string_view idl_type_name(Index code) {
   return code < std::ssize(names) ? names[code] : "";
 }
 
-Call::Named parse_named(std::string_view field) {
-  const std::size_t mark = field.find_first_of(":#");
-  Call::Named named{.name = canonical_name(field.substr(0, mark))};
-  if (mark == std::string_view::npos) return named;
-  const std::optional<Index> number = parse_integer(field.substr(mark + 1));
-  if (!number)
-    fail(Status::bad_usage, "request: got '@{}', expected @name:PAIR or @name#HANDLE", field);
-  (field[mark] == ':' ? named.pair : named.handle) = number;
-  return named;
-}
-
 /// Byte arrays, which users may pass by mistake, need not be aligned.
 Index size_entry(const void* size, Index position) {
   Index entry = 0;
   std::memcpy(&entry, static_cast<const char*>(size) + bytes_of<Index>(position), sizeof entry);
   return entry;
+}
+
+/// A float 0.1 stands for 0.1, and not for the double that it widens to. idl/ckn_run_program.pro
+/// has the same rule, as it cannot call the library.
+std::string spelt(double number, bool is_single) {
+  if (!is_single) return fmt::format("{}", number);
+  std::string brief = fmt::format("{:.7g}", number);
+  const bool reads_back = static_cast<float>(parse_number(brief).value_or(0)) == number;
+  return reads_back ? brief : fmt::format("{:.9g}", number);
 }
 
 }  // namespace
@@ -58,6 +57,10 @@ Call::Call(int argc, void* const* argv) {
       subject = field;
     } else if (field.starts_with('@')) {
       named.push_back(parse_named(field.substr(1)));
+    } else if (field.starts_with('?')) {
+      named.push_back({.name = canonical_name(field.substr(1))});
+    } else if (field.starts_with('%')) {
+      options.push_back({.name = canonical_name(field.substr(1)), .value = take_numbers()});
     } else {
       options.push_back(GivenOption::parse(field));
     }
@@ -67,6 +70,17 @@ Call::Call(int argc, void* const* argv) {
     fail(Status::bad_usage,
          "request: expected text as bytes that end in 0B, such as [BYTE('lookup'), 0B]");
   }
+}
+
+Call::Named Call::parse_named(std::string_view field) {
+  const std::size_t mark = field.find_first_of(":#");
+  std::string name = canonical_name(field.substr(0, mark));
+  if (mark == std::string_view::npos) return {.name = std::move(name), .pair = ++latest_pair_};
+  const std::optional<Index> number = parse_integer(field.substr(mark + 1));
+  if (!number)
+    fail(Status::bad_usage, "request: got '@{}', expected @name:PAIR or @name#HANDLE", field);
+  if (field[mark] == ':') return {.name = std::move(name), .pair = number};
+  return {.name = std::move(name), .handle = number};
 }
 
 ckn_array Call::array(Index pair, std::string_view name) const {
@@ -105,6 +119,35 @@ std::vector<Index> Call::take_integers(std::string_view key) {
   table.set(*option);
   options.erase(option);
   return numbers;
+}
+
+bool Call::is_for_job(Index number) const {
+  return doubles(numbers_pair, "numbers").front() == static_cast<double>(number);
+}
+
+void Call::answer(Index row, const std::vector<double>& values) const {
+  const std::span<double> room = doubles(answer_pair, "answer");
+  const Index start = row * array(answer_pair, "answer").shape[0];
+  if (start + values.size() > room.size()) fail(Status::bad_usage, "answer: it is too short");
+  std::ranges::copy(values, room.begin() + start);
+}
+
+std::span<double> Call::doubles(Index pair, std::string_view name) const {
+  const Array given = array_from_c(array(pair, name), name);
+  if (given.type() != DType::float64) fail(Status::bad_usage, "{}: expected a DBLARR", name);
+  return {given.as<double>(), static_cast<std::size_t>(given.layout.count())};
+}
+
+std::string Call::take_numbers() {
+  const std::span<const double> rest = doubles(numbers_pair, "numbers").subspan(numbers_taken_);
+  const double room = static_cast<double>(rest.size()) - 2;
+  const bool has_values = room >= 1 && rest[1] >= 1 && rest[1] <= room;
+  if (!has_values) fail(Status::bad_usage, "numbers: expected a type, a count and values");
+  std::vector<std::string> texts;
+  for (const double number : rest.subspan(2, static_cast<std::size_t>(rest[1])))
+    texts.push_back(spelt(number, rest[0] == static_cast<int>(DType::float32)));
+  numbers_taken_ += 2 + std::ssize(texts);
+  return joined(texts, ",");
 }
 
 std::string report_records(const Report& report) {

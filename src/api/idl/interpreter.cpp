@@ -1,16 +1,13 @@
 // The entry points behind IDL's stub.
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <mutex>
-#include <ranges>
 
 #include "api/from_c.hpp"
 #include "api/guard.hpp"
 #include "api/idl/call.hpp"
+#include "api/idl/handles.hpp"
 #include "core/text.hpp"
 #include "engine/job.hpp"
 #include "ops/operations.hpp"
@@ -47,9 +44,20 @@ std::vector<Call::Named> positional(const Operation& operation, Index count) {
        names.empty() ? "none" : joined(names, ", "));
 }
 
-bool is_same(const Argument& one, const Argument& other) {
-  if (!one.array || !other.array) return one.array.has_value() == other.array.has_value();
-  return one.array->data == other.array->data && one.array->layout == other.array->layout;
+/// The count of what follows, the type code, and at least one dimension.
+std::vector<double> layout_row(const Layout& layout) {
+  std::vector<double> row{1.0 + std::max(layout.rank(), 1), static_cast<double>(layout.type())};
+  for (const Dimension& dimension : layout.dimensions())
+    row.push_back(static_cast<double>(dimension.extent));
+  if (layout.rank() == 0) row.push_back(1);
+  return row;
+}
+
+/// Whether an argument is as the job knows it, or brings the array of an output that had none.
+bool is_in_place(const Argument& given, const Argument& known) {
+  if (given.name != known.name || !given.array) return false;
+  return !known.array ||
+         (given.array->data == known.array->data && given.array->layout == known.array->layout);
 }
 
 /// What an interpreter keeps from call to call: one context, the arrays behind its handles, and at
@@ -58,53 +66,47 @@ class Interpreter {
  public:
   Interpreter() { context_.state->isolate_libraries = true; }
 
-  void run(Call& call) {
-    job_.reset();
-    open(call)->step();
+  void run(Call& call) { open_job(call)->step(); }
+
+  /// Answers with the job's number, and then a row for each output that has no array yet.
+  void open(Call& call) {
+    std::unique_ptr<Job> job = open_job(call);
+    Index row = 0;
+    call.answer(row, {static_cast<double>(job_number_)});
+    for (const Argument& argument : job_arguments_) {
+      if (!argument.array) call.answer(++row, layout_row(job->output_layout(argument.name)));
+    }
+    job_ = std::move(job);
   }
 
-  /// Whether the job is done. Until then the same call must come again, with its `job=N` added.
+  /// Takes the open job's arrays again, now with the outputs'. It answers with the fraction done
+  /// and the count of warnings, and returns whether the job is done.
   bool step(Call& call) {
     std::unique_ptr<Job> job = std::move(job_);  // a failure below drops it
-    const std::vector<Index> number = call.take_integers("job");
-    if (number.empty()) {
-      job.reset();
-      job = open(call);
-      job_number_ = ++latest_number_;
-      job_arguments_ = arguments_of(call);
-    } else if (!job || number[0] != job_number_ ||
-               !std::ranges::equal(arguments_of(call), job_arguments_, is_same)) {
-      // The job holds pointers into IDL's variables, so it may only go on while they stay in place.
+    std::vector<Argument> arguments = arguments_of(call);
+    // The job holds pointers into IDL's variables, so it may only go on while they stay in place.
+    if (!job || !call.is_for_job(job_number_) ||
+        !std::ranges::equal(arguments, job_arguments_, is_in_place)) {
       fail(Status::cancelled, "{} was cancelled by another call, or by a change to its arrays",
            call.subject);
     }
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      if (!job_arguments_[at].array) job->give_output(arguments[at].name, *arguments[at].array);
+    }
+    job_arguments_ = std::move(arguments);
     job->step(seconds_per_step);
-    if (job->is_done()) return true;
-    answer_ = fmt::format("{} {}", job_number_, job->fraction_done());
-    job_ = std::move(job);
-    return false;
+    const auto warnings = static_cast<double>(context_.state->report.warnings().size());
+    call.answer(0, {job->fraction_done(), warnings});
+    if (!job->is_done()) job_ = std::move(job);
+    return !job_;
   }
 
   void cancel(Call& call) {
-    if (call.take_integers("job") == std::vector{job_number_}) job_.reset();
+    if (call.is_for_job(job_number_)) job_.reset();
   }
 
-  void layout(Call& call) {
-    job_.reset();
-    const std::unique_ptr<Job> job = open(call);
-    std::vector<std::string> records;
-    for (const Call::Named& named : call.named) {
-      if (named.pair || named.handle) continue;
-      const Layout layout = job->output_layout(named.name);
-      const auto extents = layout.dimensions() | std::views::transform(&Dimension::extent);
-      records.push_back(fmt::format("{} {}{}", static_cast<int>(layout.type()),
-                                    fmt::join(extents, " "), extents.empty() ? "1" : ""));
-    }
-    answer_ = joined(records, {&record_separator, 1});
-  }
-
+  /// Answers with the handle's number, and its CUDA device or -1. An open job goes on.
   void allocate(Call& call) {
-    job_.reset();
     const std::vector<Index> layout = call.take_integers("layout");
     if (layout.size() < 2 || layout.size() > 1 + CKN_MAX_RANK || !dtype_from_code(layout[0])) {
       fail(Status::bad_data, "array: expected 1 to {} dimensions of integer or real numbers",
@@ -114,21 +116,18 @@ class Interpreter {
     const DeviceWish wish = DeviceWish::parse(call.subject);
     const bool on_device = wish.kind == DeviceWish::Kind::cuda ||
                            (wish.kind == DeviceWish::Kind::automatic && Cuda::census().count > 0);
-    ckn_array array{.dtype = static_cast<std::int32_t>(layout[0]),
-                    .rank = static_cast<std::int32_t>(layout.size() - 1),
-                    .memory = on_device ? CKN_DEVICE : CKN_HOST,
-                    .device = wish.ordinal.value_or(0)};
-    std::copy(layout.begin() + 1, layout.end(), array.shape);
-    check(ckn_array_allocate(&context_, &array));
-    handles_[++latest_number_] = array;
-    answer_ = fmt::format("{} {}", latest_number_,
-                          on_device ? fmt::format("cuda:{}", array.device) : "cpu");
+    const Cuda* device = on_device ? &context_.state->cuda(wish.ordinal.value_or(0)) : nullptr;
+    ckn_array shape{.dtype = static_cast<std::int32_t>(layout[0]),
+                    .rank = static_cast<std::int32_t>(layout.size() - 1)};
+    std::copy(layout.begin() + 1, layout.end(), shape.shape);
+    const Index number = handles_.allocate(array_shape_from_c(shape, "array").layout, device);
+    call.answer(0, {static_cast<double>(number), on_device ? device->ordinal() : -1.0});
   }
 
   void copy(Call& call) {
     job_.reset();
     if (call.named.size() != 2) fail(Status::bad_usage, "copy: expected a source and a target");
-    Array from = array_from_c(array_of(call, call.named[0]), call.named[0].name);
+    Array from = array_of(call, call.named[0]);
     const std::vector<Index> ranges = call.take_integers("ranges");
     for (int axis = 0; axis < std::min<Index>(std::ssize(ranges) / 2, max_rank); ++axis) {
       const Range range{ranges[2 * axis], ranges[2 * axis + 1] + 1};
@@ -140,31 +139,30 @@ class Interpreter {
       from = from.slice(Box().with(static_cast<Axis>(axis), range));
     }
     const ckn_array source = array_to_c(from);
-    const ckn_array target = array_of(call, call.named[1]);
+    const ckn_array target = array_to_c(array_of(call, call.named[1]));
     check(ckn_array_copy(&context_, &source, &target));
   }
 
   void free(Call& call) {
     for (const Call::Named& named : call.named) {
       if (!named.handle) fail(Status::bad_usage, "{}: expected a handle", named.name);
-      ckn_array array = array_of(call, named);
+      const Array array = array_of(call, named);
       if (std::ranges::any_of(job_arguments_, [&](const Argument& used) {
             return used.array && used.array->data == array.data;
           })) {
         job_.reset();
       }
-      handles_.erase(*named.handle);
-      check(ckn_array_free(&array));
+      handles_.free(*named.handle);
     }
   }
 
-  /// Copies the latest "error", "warnings", "report" or "answer" out, and returns its full length.
+  /// Copies the latest "error", "warnings" or "report" out, and returns its full length.
   Index text(const Call& call) {
     const ckn_array buffer = call.array(0, "buffer");
     if (buffer.dtype != CKN_UINT8 || buffer.rank != 1)
       fail(Status::bad_data, "buffer: expected a BYTARR");
     const Report& report = context_.state->report;
-    std::string text = call.subject == "error" ? ckn_last_error() : answer_;
+    std::string text = call.subject == "error" ? ckn_last_error() : "";
     if (call.subject == "warnings") text = joined(report.warnings(), {&record_separator, 1});
     if (call.subject == "report") text = report_records(report);
     const Index copied = std::min(std::ssize(text), buffer.shape[0] - 1);
@@ -174,14 +172,9 @@ class Interpreter {
   }
 
  private:
-  [[nodiscard]] ckn_array array_of(const Call& call, const Call::Named& named) const {
-    if (!named.handle) return call.array(named.pair.value_or(-1), named.name);
-    const auto found = handles_.find(*named.handle);
-    if (found == handles_.end()) {
-      fail(Status::bad_usage, "{}: handle {} is stale; its array has been freed", named.name,
-           *named.handle);
-    }
-    return found->second;
+  [[nodiscard]] Array array_of(const Call& call, const Call::Named& named) const {
+    if (named.handle) return handles_.array(*named.handle, named.name);
+    return array_from_c(call.array(named.pair.value_or(-1), named.name), named.name);
   }
 
   [[nodiscard]] std::vector<Argument> arguments_of(const Call& call) const {
@@ -190,25 +183,26 @@ class Interpreter {
     for (const Call::Named& named :
          is_bare ? positional(find_operation(call.subject), call.pair_count()) : call.named) {
       arguments.push_back({.name = named.name});
-      if (named.pair || named.handle)
-        arguments.back().array = array_from_c(array_of(call, named), named.name);
+      if (named.pair || named.handle) arguments.back().array = array_of(call, named);
     }
     return arguments;
   }
 
-  [[nodiscard]] std::unique_ptr<Job> open(const Call& call) const {
+  /// It takes the place of any job that is between steps.
+  [[nodiscard]] std::unique_ptr<Job> open_job(const Call& call) {
+    job_.reset();
+    ++job_number_;
     context_.state->start_report();
-    return std::make_unique<Job>(context_.state, find_operation(call.subject), arguments_of(call),
-                                 call.options);
+    const Operation& operation = find_operation(call.subject);
+    job_arguments_ = arguments_of(call);
+    return std::make_unique<Job>(context_.state, operation, job_arguments_, call.options);
   }
 
   ckn_context context_;
-  std::map<Index, ckn_array> handles_;
-  Index latest_number_ = 0;  ///< of a handle or a job; never reused, so stale ones are known
+  Handles handles_;
   std::unique_ptr<Job> job_;
   Index job_number_ = 0;
   std::vector<Argument> job_arguments_;
-  std::string answer_;
 };
 
 std::int32_t answer(std::string_view entry, Call call) {
@@ -220,7 +214,7 @@ std::int32_t answer(std::string_view entry, Call call) {
   if (entry == "step") return interpreter->step(call) ? CKN_OK : not_done_yet;
   for (const auto& [name, action] : {std::pair{"run", &Interpreter::run},
                                      {"cancel", &Interpreter::cancel},
-                                     {"layout", &Interpreter::layout},
+                                     {"open", &Interpreter::open},
                                      {"allocate", &Interpreter::allocate},
                                      {"copy", &Interpreter::copy},
                                      {"free", &Interpreter::free}}) {
