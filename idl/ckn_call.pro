@@ -80,8 +80,8 @@ function ckn_call, operation, names, a, b, c, d, outputs=outputs, wanted=wanted,
     name = keywords[i]
     value = options.(i)
     if name eq 'device' then wished = value[0]
-    fields[first_keyword + i] = array_equal(name eq names, 0b) ? ckn_option(name, value, numbers) $
-      : ckn_hold(name, value, held, count, device)
+    fields[first_keyword + i] = array_equal(name eq names, 0b) $
+      ? ckn_option(name, value, numbers, taken) : ckn_hold(name, value, held, count, device)
   endfor
 
   ; Results stay where the inputs are, unless ON_DEVICE says otherwise.

@@ -46,7 +46,6 @@ function ckn_fetch, handle, s0, s1, s2, s3
   lengths[0] = 1 > reform(ranges[1, *] - ranges[0, *] + 1) < lengths[0:3]
   values = make_array(dimension=lengths[0:n_elements(dimensions) - 1], type=type, /nozero)
 
-  numbers = 0d
   fields = ['copy', handle->as('handle'), '@values', ckn_option('ranges', ranges, numbers)]
   ckn_check, ckn_ask('ckn_idl_copy', fields, numbers, values)
   if n_params() gt 1 then values = reform(values, /overwrite)

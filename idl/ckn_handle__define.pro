@@ -11,7 +11,6 @@
 function ckn_handle::init, layout, device
   compile_opt idl2, hidden
 
-  numbers = 0d
   fields = [device, ckn_option('layout', layout, numbers)]
   ckn_check, ckn_ask('ckn_idl_allocate', fields, numbers, answer=answer)
   self.number = string(answer[0], format='(i0)')

@@ -9,9 +9,10 @@
 function ckn_run_program_digits, number, type
   compile_opt idl2, hidden
 
+  if type ne 4 && type ne 5 then return, strtrim(long64(number), 2)
   foreach digits, type eq 4 ? ['7', '9'] : ['15', '16', '17'] do begin
     text = strtrim(string(number, format='(g0.' + digits + ')'), 2)
-    if fix(text, type=type eq 4 ? 4 : 5) eq number then break
+    if fix(text, type=type) eq number then break
   endforeach
   return, text
 end
@@ -30,7 +31,7 @@ function ckn_run_program_words, fields, numbers
     if strmid(words[at], 0, 1) ne '%' then continue
     texts = strarr(long(numbers[taken + 1]))
     for i = 0, n_elements(texts) - 1 do $
-      texts[i] = ckn_run_program_digits(numbers[taken + 2 + i], numbers[taken])
+      texts[i] = ckn_run_program_digits(numbers[taken + 2 + i], long(numbers[taken]))
     words[at] = strmid(words[at], 1) + '=' + strjoin(texts, ',')
     taken += 2 + n_elements(texts)
   endfor

@@ -81,6 +81,20 @@ def test_results_reports_warnings_and_errors_are_the_same(gdl, tmp_path, device)
         assert (tmp_path / f"0.{ending}").read_bytes() == (tmp_path / f"1.{ending}").read_bytes()
 
 
+def test_numbers_reach_the_program_as_they_reach_the_library(gdl, tmp_path):
+    write_envi(tmp_path / "cube.img")
+    gdl("""
+        foreach scale, list(0.1, 1.2345678, 1d / 3, 0.1d + 0.2d, 1e-7, 7b) do begin
+          for via = 0, 1 do begin
+            name = ckn_convert('cube.img', output='a.img', /overwrite, scale=scale, $
+              bands=[1, 4], no_data=-1e20, via_program=via)
+            if via eq 0 then header = ckn_read_text('a.hdr')
+          endfor
+          check, array_equal(ckn_read_text('a.hdr'), header), strjoin(header)
+        endforeach
+        """)
+
+
 def test_the_environment_sends_what_can_go(gdl, tmp_path, monkeypatch):
     write_envi(tmp_path / "cube.img")
     monkeypatch.setenv("CUBEKILN_VIA_PROGRAM", "1")
