@@ -1,7 +1,7 @@
 ; docformat = 'rst'
 
 ;+
-; The field for the input in one of CKN_CALL's four places, and whether it is an array.
+; The field for the input in one of CKN_CALL's four places. It notes whether that is an array.
 ;
 ; :Private:
 ;-

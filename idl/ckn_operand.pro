@@ -1,8 +1,8 @@
 ; docformat = 'rst'
 
 ;+
-; The field for an operand that is no array: a file name, a handle or nothing. A handle sets
-; `device`, if that is not set yet.
+; The field for an operand that is no array: a file name or a handle. A handle sets `device`, if
+; that is not set yet.
 ;
 ; :Private:
 ;-
@@ -13,9 +13,7 @@ function ckn_operand, name, value, device
     if n_elements(device) eq 0 then value->getproperty, device=device
     return, value->as(name)
   endif
-  type = size(value, /type)
-  if type eq 0 then return, ''
-  if type eq 7 && n_elements(value) eq 1 then return, name + '=' + ckn_path(value[0])
+  if size(value, /type) eq 7 && n_elements(value) eq 1 then return, name + '=' + ckn_path(value[0])
   message, /noname, 'cubekiln: ' + name + ': got a ' + size(value, /tname) + $
     ', expected an array, a file name or a handle that is not stale'
 end

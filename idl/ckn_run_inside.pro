@@ -109,7 +109,8 @@ function ckn_run_inside, fields, numbers, outputs, wanted, held, count, device, 
       result = on_device ? obj_new('ckn_handle', layout, device) $
         : make_array(type=layout[0], dimension=layout[1:*], /nozero)
     endelse
-    fields[first + i] = ckn_hold(outputs[i], result, held, count, device)
+    fields[first + i] = on_device ? result->as(outputs[i]) $
+      : ckn_hold(outputs[i], result, held, count)
     results[i] = on_device ? ptr_new(result) : held[count - 1]
   endfor
 

@@ -91,7 +91,8 @@ class Interpreter {
            call.subject);
     }
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-      if (!job_arguments_[at].array) job->give_output(arguments[at].name, *arguments[at].array);
+      const Argument& given = arguments[at];
+      if (given.array && !job_arguments_[at].array) job->give_output(given.name, *given.array);
     }
     job_arguments_ = std::move(arguments);
     job->step(seconds_per_step);
