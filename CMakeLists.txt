@@ -3,7 +3,7 @@ project(cubekiln VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "GPU atmospheric correction and image kernels for imaging spectroscopy")
 
 option(CUBEKILN_CUDA "Build the CUDA back end, if the toolkit is found" ON)
-option(CUBEKILN_FILES "Build the file module, if GDAL, HDF5 and minizip are found" ON)
+option(CUBEKILN_FILES "Build the file module, if GDAL, HDF5, ISA-L and minizip are found" ON)
 option(CUBEKILN_TESTS "Build the tests and the benchmarks' helpers" ${PROJECT_IS_TOP_LEVEL})
 option(CUBEKILN_INSTALL "Make the rules for installing and packaging" ON)
 option(CUBEKILN_WERROR "Treat compiler warnings as errors" OFF)

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/libraries.hpp"
 #include "gdal_io/support/raw.hpp"
 
@@ -78,6 +79,10 @@ Layout with_shape(Layout layout, const std::vector<Extent>& shape) {
   }
   return layout;
 }
+
+/// Unpacks the chunks of a dataset, which must outlive it and hold values of `chunk`'s type. It is
+/// empty if they have filters other than gzip, shuffle and Fletcher's checksum.
+Decoder chunk_decoder(Cpu& cpu, hid_t dataset, const Layout& chunk, bool is_swapped);
 
 /// A dataset through HDF5 itself, which tells what GDAL does not: where contiguous values lie, and
 /// how large the chunks are. Null unless `file` is an HDF5 file on disk that has this dataset.

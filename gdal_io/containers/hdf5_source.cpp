@@ -94,19 +94,19 @@ bool read_box(hid_t dataset, hid_t type, const Box& box, const Array& into) {
          H5Dread(dataset, type, in_memory.get(), in_file.get(), H5P_DEFAULT, into.data) >= 0;
 }
 
-/// Where the values lie, if they are in one piece and need at most their bytes swapped.
-std::optional<RawLayout> raw_layout_of(hid_t dataset, hid_t stored_type, hid_t native,
-                                       const Layout& layout) {
-  const haddr_t offset = H5Dget_offset(dataset);
+bool differ_at_most_in_byte_order(hid_t stored_type, hid_t native) {
   const Hdf5Id reordered(H5Tcopy(stored_type));
   H5Tset_order(reordered.get(), H5Tget_order(native));
-  if (offset == HADDR_UNDEF ||
-      H5Dget_storage_size(dataset) != static_cast<hsize_t>(layout.bytes()) ||
-      H5Tequal(reordered.get(), native) <= 0) {
+  return H5Tequal(reordered.get(), native) > 0;
+}
+
+/// Where the values lie, if they are in one piece.
+std::optional<RawLayout> raw_layout_of(hid_t dataset, const Layout& layout, bool is_swapped) {
+  const haddr_t offset = H5Dget_offset(dataset);
+  if (offset == HADDR_UNDEF || H5Dget_storage_size(dataset) != static_cast<hsize_t>(layout.bytes()))
     return std::nullopt;
-  }
   RawLayout raw = RawLayout::dense(layout, static_cast<Index>(offset));
-  raw.is_swapped = H5Tget_order(stored_type) != H5Tget_order(native);
+  raw.is_swapped = is_swapped;
   return raw;
 }
 
@@ -146,7 +146,9 @@ std::unique_ptr<Source> hdf5_source(Cpu& cpu, const std::string& file, const std
   Hdf5Id in_memory(H5Tcopy(hdf5_type_of(typed.type())));
   if (keeps_bits) H5Tset_sign(in_memory.get(), H5T_SGN_2);
   const std::string path = file_of(values.get());
-  if (const auto raw = raw_layout_of(values.get(), type.get(), in_memory.get(), typed)) {
+  const bool is_plain = differ_at_most_in_byte_order(type.get(), in_memory.get());
+  const bool is_swapped = H5Tget_order(type.get()) != H5Tget_order(in_memory.get());
+  if (const auto raw = is_plain ? raw_layout_of(values.get(), typed, is_swapped) : std::nullopt) {
     return raw_source(cpu, ByteFile(path), *raw);
   }
   const Hdf5Id settings(H5Dget_create_plist(values.get()));
@@ -157,6 +159,9 @@ std::unique_ptr<Source> hdf5_source(Cpu& cpu, const std::string& file, const std
                                        ? external_files(values.get(), settings.get(), path)
                                        : virtual_sources(values.get(), settings.get(), path);
   files.insert(files.begin(), path);
+  const Layout block = with_shape(typed, chunk);
+  Decoder decoder;
+  if (is_compressed && is_plain) decoder = chunk_decoder(cpu, values.get(), block, is_swapped);
   auto read = [path, values = std::move(values), in_memory = std::move(in_memory)](
                   const Box& box, const Array& into) {
     if (read_box(values.get(), in_memory.get(), box, into)) return;
@@ -166,7 +171,7 @@ std::unique_ptr<Source> hdf5_source(Cpu& cpu, const std::string& file, const std
   };
   auto source = make_source(cpu, typed, {}, files, std::move(read));
   if (!is_compressed) return source;
-  return with_block_cache(cpu, std::move(source), with_shape(typed, chunk), cache_bytes);
+  return with_block_cache(cpu, std::move(source), block, cache_bytes, std::move(decoder));
 }
 
 }  // namespace ckn::gdal_io

@@ -10,6 +10,7 @@
 #include "gdal_io/rasters/mask.hpp"
 #include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/limits.hpp"
+#include "gdal_io/support/paths.hpp"
 
 namespace ckn::gdal_io {
 namespace {
@@ -35,29 +36,6 @@ void drop_cached_blocks(GDALDatasetH dataset, const std::vector<int>& bands_read
   }
   for (int band = 1; band <= GDALGetRasterCount(dataset); ++band)
     GDALFlushRasterCache(GDALGetRasterBand(dataset, band));
-}
-
-void read_raster(GDALDatasetH dataset, bool is_masked, const std::string& path, const Box& box,
-                 const Array& into) {
-  const LibraryScope scope;
-  const auto first = [&](Axis axis) { return static_cast<int>(box[axis].begin); };
-  const auto count = [&](Axis axis) { return static_cast<int>(box[axis].size()); };
-  const auto step = [&](Axis axis) { return into.stride(axis) * size_of(into.type()); };
-  std::vector<int> bands(count(Axis::band));
-  std::iota(bands.begin(), bands.end(), first(Axis::band) + 1);
-  const CPLErr result = GDALDatasetRasterIOEx(
-      dataset, GF_Read, first(Axis::x), first(Axis::y), count(Axis::x), count(Axis::y), into.data,
-      count(Axis::x), count(Axis::y), gdal_type_of(into.type()), count(Axis::band), bands.data(),
-      step(Axis::x), step(Axis::y), step(Axis::band), nullptr);
-  if (result == CE_None && has_disguised_signed_bytes(dataset)) restore_signs(into);
-  const bool is_read = result == CE_None && (!is_masked || apply_mask(dataset, box, into));
-  // Some drivers report a failure and then return zeros as if all were well.
-  if (!is_read || !scope.failure().empty()) {
-    fail(Status::file_error, "{}: cannot read lines {} to {} ({})", path, box[Axis::y].begin,
-         box[Axis::y].end - 1, scope.reason());
-  }
-  drop_cached_blocks(dataset, bands, first(Axis::x) + count(Axis::x) / 2,
-                     first(Axis::y) + count(Axis::y) / 2);
 }
 
 /// A VRT's own blocks mean nothing. Tall strips of all bands suit any sources with lower ones.
@@ -109,12 +87,39 @@ Layout block_of(GDALDatasetH dataset) {
            {Axis::z, is_planar ? 1 : GDALGetRasterCount(dataset)}}};
 }
 
+void read_raster(const GdalScope& scope, GDALDatasetH dataset, bool is_masked,
+                 const std::string& path, const Box& box, const Array& into) {
+  const auto first = [&](Axis axis) { return static_cast<int>(box[axis].begin); };
+  const auto count = [&](Axis axis) { return static_cast<int>(box[axis].size()); };
+  const auto step = [&](Axis axis) { return into.stride(axis) * size_of(into.type()); };
+  std::vector<int> bands(count(Axis::band));
+  std::iota(bands.begin(), bands.end(), first(Axis::band) + 1);
+  const CPLErr result = GDALDatasetRasterIOEx(
+      dataset, GF_Read, first(Axis::x), first(Axis::y), count(Axis::x), count(Axis::y), into.data,
+      count(Axis::x), count(Axis::y), gdal_type_of(into.type()), count(Axis::band), bands.data(),
+      step(Axis::x), step(Axis::y), step(Axis::band), nullptr);
+  if (result == CE_None && has_disguised_signed_bytes(dataset)) restore_signs(into);
+  const bool is_read = result == CE_None && (!is_masked || apply_mask(dataset, box, into));
+  // Some drivers report a failure and then return zeros as if all were well.
+  if (!is_read || !scope.failure().empty()) {
+    fail(Status::file_error, "{}: cannot read lines {} to {} ({})", path, box[Axis::y].begin,
+         box[Axis::y].end - 1, scope.reason());
+  }
+  drop_cached_blocks(dataset, bands, first(Axis::x) + count(Axis::x) / 2,
+                     first(Axis::y) + count(Axis::y) / 2);
+}
+
+bool is_stored_plainly(GDALDatasetH dataset, DType type) {
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  return GDALGetRasterDataType(band) == gdal_type_of(type) &&
+         item_of(band, "NBITS", structure).empty() &&
+         item_of(dataset, "SOURCE_COLOR_SPACE", structure).empty();
+}
+
 std::optional<RawLayout> raw_layout_of(GDALDatasetH dataset, const Layout& layout) {
   GDALDataset::RawBinaryLayout found;
   if (!GDALDataset::FromHandle(dataset)->GetRawBinaryLayout(found) ||
-      found.eDataType != gdal_type_of(layout.type()) ||
-      !item_of(GDALGetRasterBand(dataset, 1), "NBITS", structure).empty() ||
-      !item_of(dataset, "SOURCE_COLOR_SPACE", structure).empty()) {
+      !is_stored_plainly(dataset, layout.type())) {
     return std::nullopt;
   }
   RawLayout raw{
@@ -140,8 +145,9 @@ std::unique_ptr<Source> raster_source(Cpu& cpu, GDALDatasetH dataset, Dataset ow
   Metadata metadata = raster_metadata(dataset, origin);
   const std::vector<std::string> files = take_strings(GDALGetFileList(dataset));
   // The caller's dataset may hold changes that its file does not.
-  const bool may_be_raw =
-      owner && driver == "GTiff" && !is_masked && !files.empty() && files.front() == origin.path;
+  const bool is_tiff_file =
+      owner && driver == "GTiff" && !files.empty() && files.front() == origin.path;
+  const bool may_be_raw = is_tiff_file && !is_masked;
   if (const auto raw = may_be_raw ? raw_layout_of(dataset, layout) : std::nullopt) {
     auto source = raw_source(cpu, ByteFile(origin.path), *raw, std::move(metadata));
     source->add_files({files.begin() + 1, files.end()});
@@ -150,11 +156,14 @@ std::unique_ptr<Source> raster_source(Cpu& cpu, GDALDatasetH dataset, Dataset ow
   const Layout block =
       driver == "VRT" ? vrt_block(layout, inner_block, cache_bytes) : block_of(dataset);
   auto read = [=, owner = std::move(owner), path = origin.path](const Box& box, const Array& into) {
-    read_raster(dataset, is_masked, path, box, into);
+    read_raster(LibraryScope(), dataset, is_masked, path, box, into);
   };
   auto source = make_source(cpu, layout, std::move(metadata), files, std::move(read));
   if (driver == "MEM") return source;
-  return with_block_cache(cpu, std::move(source), block, cache_bytes);
+  Decoder decoder;
+  if (is_tiff_file && !is_virtual(origin.path))
+    decoder = tiff_decoder(cpu, dataset, origin.path, layout);
+  return with_block_cache(cpu, std::move(source), block, cache_bytes, std::move(decoder));
 }
 
 }  // namespace ckn::gdal_io

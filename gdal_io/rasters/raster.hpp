@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "gdal_io/support/block_cache.hpp"
 #include "gdal_io/support/libraries.hpp"
 #include "gdal_io/support/raw.hpp"
 
@@ -29,6 +30,16 @@ std::optional<RawLayout> raw_layout_of(GDALDatasetH dataset, const Layout& layou
 
 /// The part of a dataset that GDAL decodes at once.
 Layout block_of(GDALDatasetH dataset);
+
+/// Reads a box into an array of any axis order, and leaves nothing in GDAL's cache.
+void read_raster(const GdalScope& scope, GDALDatasetH dataset, bool is_masked,
+                 const std::string& path, const Box& box, const Array& into);
+
+/// Whether the file holds whole values of this type, which GDAL hands on unchanged.
+bool is_stored_plainly(GDALDatasetH dataset, DType type);
+
+/// Decodes the blocks of a TIFF on disk, which is open as `dataset`.
+Decoder tiff_decoder(Cpu& cpu, GDALDatasetH dataset, const std::string& path, const Layout& layout);
 
 /// A source for a dataset. `owner` is null if the dataset is the caller's. `inner_block` is the
 /// tallest block among a VRT's sources.

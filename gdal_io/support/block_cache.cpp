@@ -1,13 +1,12 @@
 #include "gdal_io/support/block_cache.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <filesystem>
-#include <map>
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
 
 #include "core/tiling.hpp"
-#include "gdal_io/support/staged_file.hpp"
-#include "io/pieces.hpp"
+#include "gdal_io/support/tile_store.hpp"
 #include "io/virtual_paths.hpp"
 
 namespace ckn::gdal_io {
@@ -33,24 +32,40 @@ Layout tile_for(const Layout& whole, const Layout& block, Index cache_bytes) {
   return tile;
 }
 
-std::string scratch_folder() {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  return error ? "/tmp" : folder.string();
+/// The order in which to hold tiles. Those of a few bands each would fill a BIP array a few bytes
+/// at a time, so they are gathered as BIL and then transposed together.
+Layout order_for(const Layout& whole, const Layout& tile) {
+  const bool is_thin = whole.rank() > 1 && tile[0] != whole[0] && tile[0].extent < tile[1].extent &&
+                       tile[0].extent * size_of(tile.type()) < cache_line_bytes;
+  if (!is_thin) return whole;
+  std::vector<Axis> axes;
+  for (const Dimension& dimension : whole.dimensions()) axes.push_back(dimension.axis);
+  std::swap(axes[0], axes[1]);
+  return whole.reordered(axes);
 }
 
 Range overlap(Range left, Range right) {
   return {std::max(left.begin, right.begin), std::min(left.end, right.end)};
 }
 
-/// Keeps each tile of which a read took only a part, until the reads have left its lines.
+bool has_any_of(const Box& tile, Range lines) {
+  return overlap(tile[Axis::line], lines).size() > 0;
+}
+
+/// Keeps each tile of which a read took only a part, until the reads have gone through its lines.
 class BlockCache final : public Source {
  public:
-  BlockCache(Cpu& cpu, std::unique_ptr<Source> source, const Layout& block, Index cache_bytes)
-      : Source(cpu, source->layout(), source->metadata()),
+  BlockCache(Cpu& cpu, std::unique_ptr<Source> source, const Layout& tile, Index cache_bytes,
+             Decoder decoder)
+      : Source(cpu, order_for(source->layout(), tile), source->metadata()),
         source_(std::move(source)),
-        tile_(tile_for(layout(), block, cache_bytes)),
-        memory_slots_left_(cache_bytes / tile_.bytes()) {
+        tile_(tile),
+        decoder_(std::move(decoder)),
+        threads_(decoder_.decode
+                     ? std::clamp<Index>(cache_bytes / working_bytes(), 1, cpu.threads())
+                     : 1),
+        // Half of what further threads need comes out of the engine's margin.
+        store_(cpu, layout(), tile.bytes(), cache_bytes - (threads_ - 1) * working_bytes() / 2) {
     add_files(source_->files());
   }
 
@@ -59,24 +74,27 @@ class BlockCache final : public Source {
   }
 
  private:
-  /// Room for one tile.
-  struct Slot {
-    std::vector<std::byte> memory;  ///< empty if the room is in the scratch file
-    Index offset = 0;
-    Range lines;
-  };
+  [[nodiscard]] Index working_bytes() const {
+    return decoder_.working_bytes + 2 * std::min(mib, tile_.bytes());  // for a group of blocks
+  }
 
   void read_dense(const Box& box, const Array& into) override {
-    release_all_but(box[Axis::line]);
+    move_to(box[Axis::line]);
     const Tiling tiles = tiles_over(box);
-    for (Index number = 0; number < tiles.count(); ++number) {
-      const Box tile = tiles.tile(number);
-      Box part = tile;
-      for (const auto& [axis, extent] : layout().dimensions()) {
-        part[axis] = overlap(tile[axis], box[axis]);
-      }
-      read_part(tile, part.relative_to(tile), into.slice(part.relative_to(box)));
+    try {
+      fetch_missing(tiles, box, into);
+    } catch (...) {
+      store_.drop_if([](const Box&) { return true; });  // some have no values yet
+      throw;
     }
+    const Index grain = 256 * kib * tiles.count() / into.layout.bytes();
+    cpu().parallel_for(tiles.count(), grain, [&](Range numbers) {
+      for (Index number = numbers.begin; number < numbers.end; ++number) {
+        const Box tile = tiles.tile(number);
+        const Box part = shared_part(tile, box);
+        if (store_.has(tile)) store_.read(tile, part, into.slice(part.relative_to(box)));
+      }
+    });
   }
 
   [[nodiscard]] Tiling tiles_over(Box box) const {
@@ -88,74 +106,120 @@ class BlockCache final : public Source {
     return {layout().clip(box), std::move(cuts)};
   }
 
-  void read_part(const Box& tile, const Box& part, const Array& target) {
-    const Layout shape = layout().part(tile);
-    Index key = 0;
-    for (const auto& [axis, extent] : layout().dimensions()) key = key * extent + tile[axis].begin;
-    auto found = kept_.find(key);
-    if (found == kept_.end() && shape.part(part) == shape) {
-      cpu().copy(decoded(tile, passing_), target);
-      return;
-    }
-    if (found == kept_.end()) found = kept_.emplace(key, filled_slot(tile)).first;
-    Slot& slot = found->second;
-    if (!slot.memory.empty()) {
-      cpu().copy(Array::dense(slot.memory.data(), shape).slice(part), target);
-      return;
-    }
-    for_each_piece(cpu(), shape, part, [&](const Box& piece, const Array& buffer) {
-      read_raw(cpu(), *scratch_, RawLayout::dense(shape, slot.offset), piece, buffer.data);
-      cpu().copy(buffer, target.slice(piece.relative_to(part)));
+  [[nodiscard]] Box shared_part(Box tile, const Box& box) const {
+    for (const auto& [axis, extent] : layout().dimensions())
+      tile[axis] = overlap(tile[axis], box[axis]);
+    return tile;
+  }
+
+  /// Reads that skip lines are taking a sample, and all the lines will be read next. If the sample
+  /// decodes a good share of the tiles, they are kept for that.
+  void move_to(Range lines) {
+    const std::optional<Range> former = std::exchange(lines_, lines);
+    if (!former || lines.begin == former->begin) return;
+    step_ = lines.begin - former->begin;
+    const bool skips = overlap(lines, *former).size() < 0;
+    const bool is_dense_sample = skips && step_ <= 8 * tile_.extent(Axis::line);
+    if (is_dense_sample && store_.has_room_for(store_.count() / 3)) return;
+    const Range behind = step_ > 0 ? Range{0, lines.begin} : Range{lines.end, Box::everything.end};
+    store_.drop_if([&](const Box& tile) {
+      return has_any_of(tile, skips ? *former : behind) && !has_any_of(tile, lines);
     });
   }
 
-  Array decoded(const Box& tile, std::vector<std::byte>& memory) const {
-    memory.resize(tile_.bytes());
-    const Array values = Array::dense(memory.data(), layout().part(tile));
-    source_->read(tile, values);
-    return values;
-  }
-
-  Slot new_slot() {
-    if (memory_slots_left_-- > 0) return {.memory = std::vector<std::byte>(tile_.bytes())};
-    if (!scratch_) scratch_.emplace(File::scratch(scratch_folder()));
-    require_room(scratch_->on_disk(), scratch_->size() + tile_.bytes());
-    return {.offset = scratch_->size()};
-  }
-
-  Slot filled_slot(const Box& tile) {
-    if (free_.empty()) free_.push_back(new_slot());
-    Slot slot = std::move(free_.back());
-    free_.pop_back();
-    slot.lines = tile[Axis::line];
-    decoded(tile, slot.memory.empty() ? passing_ : slot.memory);
-    if (scratch_ && slot.memory.empty()) scratch_->on_disk().write(slot.offset, passing_);
-    return slot;
-  }
-
-  void release_all_but(Range lines) {
-    for (auto next = kept_.begin(); next != kept_.end();) {
-      const auto entry = next++;
-      if (overlap(entry->second.lines, lines).size() > 0) continue;
-      const auto place = entry->second.memory.empty() ? free_.begin() : free_.end();
-      free_.insert(place, std::move(kept_.extract(entry).mapped()));
+  /// Those tiles that lie wholly in the box go straight to `into`, and the others to the store.
+  void fetch_missing(const Tiling& tiles, const Box& box, const Array& into) {
+    std::vector<Box> batch;
+    for (Index number = 0; number < tiles.count(); ++number) {
+      if (!store_.has(tiles.tile(number))) batch.push_back(tiles.tile(number));
     }
+    if (batch.empty()) return;
+    const auto is_cut = [&](const Box& tile) { return shared_part(tile, box) != tile; };
+    if (!store_.has_room_for(std::ranges::count_if(batch, is_cut)))
+      store_.drop_if([&](const Box& tile) { return !has_any_of(tile, box[Axis::line]); });
+    for (const Box& tile : batch) {
+      if (is_cut(tile)) store_.add(tile);
+    }
+    if (threads_ > 1) add_tiles_ahead(box, batch);
+
+    const auto taker_of = [&](const Box& tile) -> BoxAction {
+      if (store_.has(tile)) return std::bind_front(&TileStore::write, &store_, tile);
+      return [&](const Box& part, const Array& values) {
+        cpu().copy(values, into.slice(part.relative_to(box)));
+      };
+    };
+    for (const Box& tile : decode_in_parallel(batch, taker_of)) {
+      // What is wrong with lines that nobody has asked for yet is no failure.
+      if (!has_any_of(tile, box[Axis::line])) {
+        store_.drop_if([&](const Box& other) { return other == tile; });
+        continue;
+      }
+      const OwnedArray values = cpu().allocate(source_->layout().part(tile));
+      source_->read(tile, values);
+      taker_of(tile)(tile, values);
+    }
+  }
+
+  /// Gives every thread as many tiles, taking it that the reads will go on as they have gone.
+  void add_tiles_ahead(Box box, std::vector<Box>& batch) {
+    // A second round evens out the threads' times.
+    const Index rounds = step_ != 0 && store_.has_memory_for(2 * threads_) ? 2 : 1;
+    const Index wanted = round_up(std::ssize(batch), rounds * threads_);
+    const Index stride = std::max(std::abs(step_), tile_.extent(Axis::line)) * (step_ < 0 ? -1 : 1);
+    const Range asked = box[Axis::line];
+    for (Index shift = stride; std::ssize(batch) < wanted; shift += stride) {
+      box[Axis::line] =
+          overlap({asked.begin + shift, asked.end + shift}, {0, layout().extent(Axis::line)});
+      if (box[Axis::line].size() <= 0) return;
+      const Tiling tiles = tiles_over(box);
+      for (Index number = 0; number < tiles.count() && std::ssize(batch) < wanted; ++number) {
+        const Box tile = tiles.tile(number);
+        if (store_.has(tile) || has_any_of(tile, asked)) continue;
+        if (!store_.has_room_for(1)) return;
+        store_.add(batch.emplace_back(tile));
+      }
+    }
+  }
+
+  /// Returns the tiles that are left for the source.
+  std::vector<Box> decode_in_parallel(const std::vector<Box>& batch, const auto& taker_of) const {
+    if (!decoder_.decode) return batch;
+    std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::vector<Box> left;
+    cpu().parallel_for(std::min(threads_, std::ssize(batch)), 1, [&](Range /*threads*/) {
+      for (std::size_t at = next++; at < batch.size(); at = next++) {
+        try {
+          decoder_.decode(batch[at], taker_of(batch[at]));
+        } catch (const Error&) {
+          const std::scoped_lock lock(mutex);
+          left.push_back(batch[at]);
+        }
+      }
+    });
+    std::ranges::sort(left, {}, [](const Box& tile) { return tile[Axis::line].begin; });
+    return left;
   }
 
   std::unique_ptr<Source> source_;
   Layout tile_;
-  Index memory_slots_left_;
-  std::map<Index, Slot> kept_;
-  std::deque<Slot> free_;           ///< those in memory are last, and are used first
-  std::vector<std::byte> passing_;  ///< for a tile that is not kept in memory
-  std::optional<ByteFile> scratch_;
+  Decoder decoder_;
+  Index threads_;  ///< that decode at once
+  TileStore store_;
+  std::optional<Range> lines_;  ///< of the latest read
+  Index step_ = 0;              ///< in lines, from the read before it
 };
 
 }  // namespace
 
 std::unique_ptr<Source> with_block_cache(Cpu& cpu, std::unique_ptr<Source> source,
-                                         const Layout& block, Index cache_bytes) {
-  return std::make_unique<BlockCache>(cpu, std::move(source), block, cache_bytes);
+                                         const Layout& block, Index cache_bytes, Decoder decoder) {
+  const Layout layout = source->layout();
+  auto cache =
+      std::make_unique<BlockCache>(cpu, std::move(source), tile_for(layout, block, cache_bytes),
+                                   cache_bytes, std::move(decoder));
+  if (cache->layout() == layout) return cache;
+  return derived_source(cpu, std::move(cache), layout);
 }
 
 Layout block_of_packed_bands(const Layout& layout, Index cache_bytes) {

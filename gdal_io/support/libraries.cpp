@@ -47,12 +47,12 @@ LibraryScope::LibraryScope() {
 
 LibraryScope::~LibraryScope() { H5Eset_auto2(H5E_DEFAULT, hdf5_printer_, hdf5_printer_data_); }
 
-std::string LibraryScope::reason() const {
+std::string GdalScope::reason() const {
   return failure_.empty() ? "GDAL gives no reason" : failure_;
 }
 
-void LibraryScope::record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
-  auto* scope = static_cast<LibraryScope*>(CPLGetErrorHandlerUserData());
+void GdalScope::record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+  auto* scope = static_cast<GdalScope*>(CPLGetErrorHandlerUserData());
   if (level >= CE_Failure && scope->failure_.empty()) scope->failure_ = message;
 }
 

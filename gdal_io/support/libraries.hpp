@@ -16,13 +16,10 @@
 
 namespace ckn::gdal_io {
 
-/// Surrounds every use of GDAL and HDF5. While it lives they print nothing on this thread, and the
-/// host's settings for them cannot do harm; afterwards all is as the host had it.
-class LibraryScope {
+/// Surrounds every use of GDAL. While it lives GDAL prints nothing on this thread, and the host's
+/// settings for it cannot do harm; afterwards all is as the host had it.
+class GdalScope {
  public:
-  LibraryScope();
-  ~LibraryScope();
-
   /// The first failure that GDAL reported in this scope; empty if there was none.
   [[nodiscard]] const std::string& failure() const { return failure_; }
   /// The same for a message, where a call is known to have failed.
@@ -42,6 +39,15 @@ class LibraryScope {
       {"GTIFF_IGNORE_READ_ERRORS", "NO", false},
       {"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", false},  // a cut-off JPEG is only a warning
   }};
+};
+
+/// The same for HDF5 too, which any file that GDAL opens may need.
+class LibraryScope : public GdalScope {
+ public:
+  LibraryScope();
+  ~LibraryScope();
+
+ private:
   H5E_auto2_t hdf5_printer_ = nullptr;
   void* hdf5_printer_data_ = nullptr;
 };

@@ -94,6 +94,10 @@ void swap_bytes(void* values, Index count, int size) {
     value = std::rotl(value, 8);
 }
 
+void swap_bytes(const Array& values) {
+  swap_bytes(values.data, values.layout.count(), static_cast<int>(size_of(values.type())));
+}
+
 void restore_signs(const Array& bytes) {
   dispatch<std::int16_t, float>(bytes.type(), [&]<class T>(T) {
     for (T& value : std::span(bytes.as<T>(), bytes.layout.count())) {

@@ -23,6 +23,8 @@ struct RawLayout {
 
 /// Reverses the bytes of each of `count` values of this size.
 void swap_bytes(void* values, Index count, int size);
+/// The same for a dense array.
+void swap_bytes(const Array& values);
 /// For signed bytes that have been read as unsigned ones, into a dense array of a wider type.
 void restore_signs(const Array& bytes);
 

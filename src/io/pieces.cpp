@@ -22,8 +22,7 @@ bool is_stored_as(const Array& array, const Layout& layout) {
 
 }  // namespace
 
-void for_each_piece(Cpu& cpu, const Layout& layout, const Box& box,
-                    const std::function<void(const Box&, const Array&)>& action) {
+void for_each_piece(Cpu& cpu, const Layout& layout, const Box& box, const BoxAction& action) {
   constexpr Index piece_bytes = 4 * mib;
   const Tiling pieces = Tiling::of_pieces(layout, box, piece_bytes);
   const Buffer scratch = cpu.allocate(layout.part(pieces.tile(0)).bytes());
@@ -33,32 +32,36 @@ void for_each_piece(Cpu& cpu, const Layout& layout, const Box& box,
   }
 }
 
-void Source::read(const Box& box, const Array& into) {
-  const Box inside = layout_.clip(box);
-  const Layout part = layout_.part(inside);
+void read_by_pieces(Cpu& cpu, const Layout& layout, const Box& box, const Array& into,
+                    const BoxAction& read_dense) {
+  const Box inside = layout.clip(box);
+  const Layout part = layout.part(inside);
   if (part.count() == 0) return;
-  if (is_stored_as(into, part)) {
-    read_dense(inside, Array::dense(into.data, part));
-    return;
-  }
-  for_each_piece(cpu_, layout_, inside, [&](const Box& piece, const Array& scratch) {
+  if (is_stored_as(into, part)) return read_dense(inside, Array::dense(into.data, part));
+  for_each_piece(cpu, layout, inside, [&](const Box& piece, const Array& scratch) {
     read_dense(piece, scratch);
-    cpu_.copy(scratch, into.slice(piece.relative_to(inside)));
+    cpu.copy(scratch, into.slice(piece.relative_to(inside)));
   });
 }
 
-void Sink::write(const Box& box, const Array& from) {
-  const Box inside = layout_.clip(box);
-  const Layout part = layout_.part(inside);
+void write_by_pieces(Cpu& cpu, const Layout& layout, const Box& box, const Array& from,
+                     const BoxAction& write_dense) {
+  const Box inside = layout.clip(box);
+  const Layout part = layout.part(inside);
   if (part.count() == 0) return;
-  if (is_stored_as(from, part)) {
-    write_dense(inside, Array::dense(from.data, part));
-    return;
-  }
-  for_each_piece(cpu_, layout_, inside, [&](const Box& piece, const Array& scratch) {
-    cpu_.copy(from.slice(piece.relative_to(inside)), scratch);
+  if (is_stored_as(from, part)) return write_dense(inside, Array::dense(from.data, part));
+  for_each_piece(cpu, layout, inside, [&](const Box& piece, const Array& scratch) {
+    cpu.copy(from.slice(piece.relative_to(inside)), scratch);
     write_dense(piece, scratch);
   });
+}
+
+void Source::read(const Box& box, const Array& into) {
+  read_by_pieces(cpu_, layout_, box, into, std::bind_front(&Source::read_dense, this));
+}
+
+void Sink::write(const Box& box, const Array& from) {
+  write_by_pieces(cpu_, layout_, box, from, std::bind_front(&Sink::write_dense, this));
 }
 
 }  // namespace ckn

@@ -11,7 +11,7 @@ SOURCES = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
 # An operating system's headers all end in .h, as do these of standard C and of our libraries.
 PORTABLE = re.compile(
     r"(std(bool|def|int|io|lib)|string|utf8|zlib|unzip|zip|hdf5\w*|gdal\w*|(cpl|ogr|stb|cuda)_\w+)\.h"
-    r"|(cubekiln|date|fmt|hwy|minizip|oneapi|sanitizer|stb)/.*"
+    r"|(cubekiln|date|fmt|hwy|isa-l|minizip|oneapi|sanitizer|stb)/.*"
 )
 
 

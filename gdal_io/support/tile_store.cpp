@@ -1,0 +1,114 @@
+#include "gdal_io/support/tile_store.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "gdal_io/support/raw.hpp"
+#include "gdal_io/support/staged_file.hpp"
+#include "io/pieces.hpp"
+#include "platform/host_memory.hpp"
+
+namespace ckn::gdal_io {
+namespace {
+
+/// A job may have a small store for each of hundreds of bands, and only so many open files.
+constexpr Index memory_for_each_file = 8 * mib;
+
+File scratch_file() {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  return File::scratch(error ? "/tmp" : folder.string());
+}
+
+}  // namespace
+
+TileStore::TileStore(Cpu& cpu, const Layout& whole, Index tile_bytes, Index memory_bytes)
+    : cpu_(cpu),
+      whole_(whole),
+      tile_bytes_(tile_bytes),
+      memory_slots_(memory_bytes / tile_bytes),
+      files_(std::clamp<Index>(memory_bytes / memory_for_each_file, 1, cpu.threads())) {
+  if (memory_bytes < memory_for_each_file) cheap_scratch_slots_ = 0;
+}
+
+// Closing a file frees its pages, which takes about half as long as writing them did.
+TileStore::~TileStore() {
+  if (!files_.front()) return;
+  cpu_.parallel_for(std::ssize(files_), 1, [this](Range numbers) {
+    for (Index number = numbers.begin; number < numbers.end; ++number) files_[number].reset();
+  });
+}
+
+Index TileStore::key_of(const Box& tile) const {
+  Index key = 0;
+  for (const auto& [axis, extent] : whole_.dimensions()) key = key * extent + tile[axis].begin;
+  return key;
+}
+
+/// A scratch file beats decoding again only while it stays in the page cache, and it must leave
+/// the disk to the outputs.
+Index TileStore::cheap_scratch_bytes() const {
+  try {
+    return std::min({host_memory_limit(), scratch_file().room().value_or(0), file_size_limit()}) /
+           4;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+bool TileStore::has_room_for(Index tiles) {
+  if (has_memory_for(tiles)) return true;
+  if (!cheap_scratch_slots_) cheap_scratch_slots_ = cheap_scratch_bytes() / tile_bytes_;
+  return has_memory_for(tiles - *cheap_scratch_slots_);
+}
+
+TileStore::Slot TileStore::new_slot() {
+  const Index number = slots_made_ - memory_slots_;
+  if (number < 0) return {.memory = cpu_.allocate(tile_bytes_)};
+  std::optional<ByteFile>& file = files_[number % std::ssize(files_)];
+  if (!file) file.emplace(scratch_file());
+  const Index offset = number / std::ssize(files_) * tile_bytes_;
+  require_room(file->on_disk(), offset + tile_bytes_);
+  return {.file = &*file, .offset = offset};
+}
+
+void TileStore::add(const Box& tile) {
+  if (free_.empty()) {
+    free_.push_back(new_slot());
+    ++slots_made_;
+  }
+  free_.back().tile = tile;
+  slots_.emplace(key_of(tile), std::move(free_.back()));
+  free_.pop_back();
+}
+
+void TileStore::drop_if(const std::function<bool(const Box&)>& is_unwanted) {
+  for (auto next = slots_.begin(); next != slots_.end();) {
+    const auto entry = next++;
+    if (!is_unwanted(entry->second.tile)) continue;
+    const auto place = entry->second.memory ? free_.end() : free_.begin();
+    free_.insert(place, std::move(slots_.extract(entry).mapped()));
+  }
+}
+
+void TileStore::write(const Box& tile, const Box& part, const Array& from) const {
+  const Slot& slot = slots_.at(key_of(tile));
+  const Layout shape = whole_.part(tile);
+  const Box inside = part.relative_to(tile);
+  if (slot.memory) return cpu_.copy(from, slot.memory.as_array(shape).slice(inside));
+  write_by_pieces(cpu_, shape, inside, from, [&](const Box& piece, const Array& values) {
+    write_raw(slot.file->on_disk(), RawLayout::dense(shape, slot.offset), piece, values.data);
+  });
+}
+
+void TileStore::read(const Box& tile, const Box& part, const Array& into) const {
+  const Slot& slot = slots_.at(key_of(tile));
+  const Layout shape = whole_.part(tile);
+  const Box inside = part.relative_to(tile);
+  if (slot.memory) return cpu_.copy(slot.memory.as_array(shape).slice(inside), into);
+  read_by_pieces(cpu_, shape, inside, into, [&](const Box& piece, const Array& values) {
+    read_raw(cpu_, *slot.file, RawLayout::dense(shape, slot.offset), piece, values.data);
+  });
+}
+
+}  // namespace ckn::gdal_io
