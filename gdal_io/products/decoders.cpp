@@ -15,8 +15,10 @@ std::unique_ptr<Source> sum_of_parts(Cpu& cpu, std::unique_ptr<Source> whole,
     fraction->read(box, parts);
     auto* sums = into.as<float>();
     const auto* fractions = static_cast<const Array&>(parts).as<float>();
-    for (Index at = 0, count = into.layout.count(); at < count; ++at)
-      sums[at] = sums[at] == fill ? NAN : static_cast<float>(sums[at] + fractions[at] / divisor);
+    cpu.parallel_for(into.layout.count(), 64 * kib, [=](Range part) {
+      for (Index at = part.begin; at < part.end; ++at)
+        sums[at] = sums[at] == fill ? NAN : static_cast<float>(sums[at] + fractions[at] / divisor);
+    });
   };
   const Layout layout = whole->layout().with_type(DType::float32);
   return derived_source(cpu, std::move(whole), layout, read_sums);

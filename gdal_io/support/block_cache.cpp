@@ -57,20 +57,25 @@ class BlockCache final : public Source {
  public:
   BlockCache(Cpu& cpu, std::unique_ptr<Source> source, const Layout& tile, Index cache_bytes,
              Decoder decoder)
-      : Source(cpu, order_for(source->layout(), tile), source->metadata()),
+      : Source(cpu, source->layout(), source->metadata()),
         source_(std::move(source)),
         tile_(tile),
+        order_(order_for(layout(), tile)),
         decoder_(std::move(decoder)),
         threads_(decoder_.decode
                      ? std::clamp<Index>(cache_bytes / working_bytes(), 1, cpu.threads())
                      : 1),
         // Half of what further threads need comes out of the engine's margin.
-        store_(cpu, layout(), tile.bytes(), cache_bytes - (threads_ - 1) * working_bytes() / 2) {
+        store_(cpu, order_, tile.bytes(), cache_bytes - (threads_ - 1) * working_bytes() / 2) {
     add_files(source_->files());
   }
 
   void read(const Box& box, const Array& into) override {
-    if (layout().part(box).count() > 0) read_dense(layout().clip(box), into);
+    if (order_ != layout()) {
+      read_by_pieces(cpu(), order_, box, into, std::bind_front(&BlockCache::gather, this));
+    } else if (layout().part(box).count() > 0) {
+      gather(layout().clip(box), into);
+    }
   }
 
  private:
@@ -78,7 +83,9 @@ class BlockCache final : public Source {
     return decoder_.working_bytes + 2 * std::min(mib, tile_.bytes());  // for a group of blocks
   }
 
-  void read_dense(const Box& box, const Array& into) override {
+  void read_dense(const Box& box, const Array& into) override { read(box, into); }
+
+  void gather(const Box& box, const Array& into) {
     move_to(box[Axis::line]);
     const Tiling tiles = tiles_over(box);
     try {
@@ -99,7 +106,8 @@ class BlockCache final : public Source {
 
   [[nodiscard]] Tiling tiles_over(Box box) const {
     std::vector<Tiling::Cut> cuts;
-    for (const auto& [axis, length] : tile_.dimensions()) {
+    for (const auto& [axis, extent] : order_.dimensions()) {
+      const Index length = tile_.extent(axis);
       box[axis] = {box[axis].begin / length * length, round_up(box[axis].end, length)};
       cuts.insert(cuts.begin(), {axis, length});
     }
@@ -203,6 +211,7 @@ class BlockCache final : public Source {
 
   std::unique_ptr<Source> source_;
   Layout tile_;
+  Layout order_;
   Decoder decoder_;
   Index threads_;  ///< that decode at once
   TileStore store_;
@@ -214,12 +223,9 @@ class BlockCache final : public Source {
 
 std::unique_ptr<Source> with_block_cache(Cpu& cpu, std::unique_ptr<Source> source,
                                          const Layout& block, Index cache_bytes, Decoder decoder) {
-  const Layout layout = source->layout();
-  auto cache =
-      std::make_unique<BlockCache>(cpu, std::move(source), tile_for(layout, block, cache_bytes),
-                                   cache_bytes, std::move(decoder));
-  if (cache->layout() == layout) return cache;
-  return derived_source(cpu, std::move(cache), layout);
+  const Layout tile = tile_for(source->layout(), block, cache_bytes);
+  return std::make_unique<BlockCache>(cpu, std::move(source), tile, cache_bytes,
+                                      std::move(decoder));
 }
 
 Layout block_of_packed_bands(const Layout& layout, Index cache_bytes) {

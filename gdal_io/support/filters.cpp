@@ -68,8 +68,6 @@ class HeldBytes final : public ByteStream {
 
 class Inflater final : public ByteStream {
  public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing 120 KB costs a small block
-  // much
   explicit Inflater(Stream packed) : packed_(std::move(packed)) {
     isal_inflate_init(&state_);
     state_.crc_flag = ISAL_ZLIB;
@@ -99,6 +97,14 @@ class Inflater final : public ByteStream {
   inflate_state state_;
   std::array<std::byte, 32 * kib> input_;
 };
+
+template <Index size>
+void weave(const std::byte* planes, Index step, Index count, std::byte* __restrict into) {
+  for (Index at = 0; at < count; ++at) {
+    for (Index plane = 0; plane < size; ++plane)
+      into[at * size + plane] = planes[plane * step + at];
+  }
+}
 
 constexpr std::uint32_t fletcher_modulus = 0xFFFF;
 
@@ -161,14 +167,7 @@ Stream without_checksum(Cpu& cpu, Stream summed, Index max_bytes) {
 
 void weave_planes(const std::byte* first_plane, Index plane_step, DType type, Index count,
                   std::byte* into) {
-  dispatch_any(type, [=]<class T>(T) {
-    constexpr Index size = sizeof(T);
-#pragma omp simd
-    for (Index at = 0; at < count; ++at) {
-      for (Index plane = 0; plane < size; ++plane)
-        into[at * size + plane] = first_plane[plane * plane_step + at];
-    }
-  });
+  dispatch_any(type, [&]<class T>(T) { weave<sizeof(T)>(first_plane, plane_step, count, into); });
 }
 
 }  // namespace ckn::gdal_io

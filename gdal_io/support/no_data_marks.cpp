@@ -13,21 +13,20 @@ namespace ckn::gdal_io {
 namespace {
 
 /// Gives every missing value the first of the marks, or NaN if there are none.
-void unify_marks(const Array& array, const std::vector<double>& marks, ValidRange valid) {
-  dispatch_any(array.type(), [&]<class T>(T) {
-    const auto stored = [](double mark) { return stored_no_data<T>(mark).value_or(0); };
-    const std::span values(array.as<T>(), array.layout.count());
-    const T missing = marks.empty() ? std::numeric_limits<T>::quiet_NaN() : stored(marks.front());
-    for (const double mark : marks | std::views::drop(1))
-      std::ranges::replace(values, stored(mark), missing);
-    // A float's limits are rounded as its values are.
-    using Limit = std::conditional_t<std::is_same_v<T, float>, float, double>;
-    const auto is_invalid = [min = static_cast<Limit>(valid.minimum),
-                             max = static_cast<Limit>(valid.maximum)](T value) {
-      return static_cast<Limit>(value) < min || static_cast<Limit>(value) > max;
-    };
-    std::ranges::replace_if(values, is_invalid, missing);
-  });
+template <class T>
+void unify_marks(std::span<T> values, const std::vector<double>& marks, ValidRange valid) {
+  const auto stored = [](double mark) { return stored_no_data<T>(mark).value_or(0); };
+  const T missing = marks.empty() ? std::numeric_limits<T>::quiet_NaN() : stored(marks.front());
+  for (const double mark : marks | std::views::drop(1))
+    std::ranges::replace(values, stored(mark), missing);
+  // A float's limits are rounded as its values are.
+  using Limit = std::conditional_t<std::is_same_v<T, float>, float, double>;
+  const auto minimum = static_cast<Limit>(valid.minimum);
+  const auto maximum = static_cast<Limit>(valid.maximum);
+  for (T& value : values) {
+    const auto compared = static_cast<Limit>(value);
+    value = compared < minimum || compared > maximum ? missing : value;
+  }
 }
 
 /// The type's highest or lowest value, if `valid` leaves it out.
@@ -78,9 +77,13 @@ std::unique_ptr<Source> with_more_no_data(Cpu& cpu, std::unique_ptr<Source> sour
   if (outside && marks.empty() && !is_floating(source->layout().type())) marks.push_back(*outside);
   if (!marks.empty()) own = marks.front();
   if (!outside && marks.size() < 2) return source;
-  const auto read_unified = [marks, valid](Source& inner, const Box& box, const Array& into) {
+  const auto read_unified = [&cpu, marks, valid](Source& inner, const Box& box, const Array& into) {
     inner.read(box, into);
-    unify_marks(into, marks, valid);
+    dispatch_any(into.type(), [&]<class T>(T) {
+      cpu.parallel_for(into.layout.count(), 64 * kib, [&](Range part) {
+        unify_marks(std::span(into.as<T>() + part.begin, part.size()), marks, valid);
+      });
+    });
   };
   const Layout layout = source->layout();
   return derived_source(cpu, std::move(source), layout, read_unified);

@@ -62,9 +62,14 @@ bool TileStore::has_room_for(Index tiles) {
   return has_memory_for(tiles - *cheap_scratch_slots_);
 }
 
-TileStore::Slot TileStore::new_slot() {
-  const Index number = slots_made_ - memory_slots_;
-  if (number < 0) return {.memory = cpu_.allocate(tile_bytes_)};
+TileStore::Slot TileStore::new_memory_slot(Index number) {
+  const Index together = ceil_div(std::min(16 * mib, whole_.bytes()), tile_bytes_);
+  if (number % together == 0)
+    memory_.push_back(cpu_.allocate(std::min(together, memory_slots_ - number) * tile_bytes_));
+  return {.memory = memory_.back().data<std::byte>() + number % together * tile_bytes_};
+}
+
+TileStore::Slot TileStore::new_scratch_slot(Index number) {
   std::optional<ByteFile>& file = files_[number % std::ssize(files_)];
   if (!file) file.emplace(scratch_file());
   const Index offset = number / std::ssize(files_) * tile_bytes_;
@@ -74,11 +79,12 @@ TileStore::Slot TileStore::new_slot() {
 
 void TileStore::add(const Box& tile) {
   if (free_.empty()) {
-    free_.push_back(new_slot());
+    free_.push_back(slots_made_ < memory_slots_ ? new_memory_slot(slots_made_)
+                                                : new_scratch_slot(slots_made_ - memory_slots_));
     ++slots_made_;
   }
   free_.back().tile = tile;
-  slots_.emplace(key_of(tile), std::move(free_.back()));
+  slots_.emplace(key_of(tile), free_.back());
   free_.pop_back();
 }
 
@@ -86,8 +92,8 @@ void TileStore::drop_if(const std::function<bool(const Box&)>& is_unwanted) {
   for (auto next = slots_.begin(); next != slots_.end();) {
     const auto entry = next++;
     if (!is_unwanted(entry->second.tile)) continue;
-    const auto place = entry->second.memory ? free_.end() : free_.begin();
-    free_.insert(place, std::move(slots_.extract(entry).mapped()));
+    const auto place = entry->second.memory != nullptr ? free_.end() : free_.begin();
+    free_.insert(place, slots_.extract(entry).mapped());
   }
 }
 
@@ -95,7 +101,8 @@ void TileStore::write(const Box& tile, const Box& part, const Array& from) const
   const Slot& slot = slots_.at(key_of(tile));
   const Layout shape = whole_.part(tile);
   const Box inside = part.relative_to(tile);
-  if (slot.memory) return cpu_.copy(from, slot.memory.as_array(shape).slice(inside));
+  if (slot.memory != nullptr)
+    return cpu_.copy(from, Array::dense(slot.memory, shape).slice(inside));
   write_by_pieces(cpu_, shape, inside, from, [&](const Box& piece, const Array& values) {
     write_raw(slot.file->on_disk(), RawLayout::dense(shape, slot.offset), piece, values.data);
   });
@@ -105,7 +112,8 @@ void TileStore::read(const Box& tile, const Box& part, const Array& into) const 
   const Slot& slot = slots_.at(key_of(tile));
   const Layout shape = whole_.part(tile);
   const Box inside = part.relative_to(tile);
-  if (slot.memory) return cpu_.copy(slot.memory.as_array(shape).slice(inside), into);
+  if (slot.memory != nullptr)
+    return cpu_.copy(Array::dense(slot.memory, shape).slice(inside), into);
   read_by_pieces(cpu_, shape, inside, into, [&](const Box& piece, const Array& values) {
     read_raw(cpu_, *slot.file, RawLayout::dense(shape, slot.offset), piece, values.data);
   });

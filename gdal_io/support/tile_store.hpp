@@ -36,14 +36,15 @@ class TileStore {
  private:
   struct Slot {
     Box tile;
-    Buffer memory;  ///< or else the next two
+    std::byte* memory = nullptr;  ///< or else the next two
     const ByteFile* file = nullptr;
     Index offset = 0;
   };
 
   [[nodiscard]] Index key_of(const Box& tile) const;
   [[nodiscard]] Index cheap_scratch_bytes() const;
-  Slot new_slot();
+  Slot new_memory_slot(Index number);
+  Slot new_scratch_slot(Index number);
 
   Cpu& cpu_;
   Layout whole_;
@@ -51,6 +52,7 @@ class TileStore {
   Index memory_slots_;
   std::optional<Index> cheap_scratch_slots_;
   Index slots_made_ = 0;
+  std::vector<Buffer> memory_;  ///< each for several slots, so that they get huge pages
   std::map<Index, Slot> slots_;
   std::deque<Slot> free_;  ///< those in memory are last, and are used first
   /// Linux lets one thread at a time write to a file, so slots go round several.

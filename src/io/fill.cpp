@@ -19,12 +19,14 @@ void blank_row(const View<Real, 4>& cube, Index level, Index line, FillRule rule
   }
 }
 
-void read_spectra(Source& stored, const Box& box, const Array& values, FillRule rule) {
+void read_spectra(Cpu& cpu, Source& stored, const Box& box, const Array& values, FillRule rule) {
   stored.read(box, values);
   dispatch<float, double>(values.type(), [&]<class Real>(Real) {
     const auto cube = values.view<Real>(Axis::sample, Axis::band, Axis::vapor, Axis::line);
-    for (Index row = 0; row < cube.shape[2] * cube.shape[3]; ++row)
-      blank_row(cube, row % cube.shape[2], row / cube.shape[2], rule);
+    cpu.parallel_for(cube.shape[2] * cube.shape[3], ceil_div(kib, cube.shape[0]), [&](Range rows) {
+      for (Index row = rows.begin; row < rows.end; ++row)
+        blank_row(cube, row % cube.shape[2], row / cube.shape[2], rule);
+    });
   });
 }
 
@@ -36,7 +38,7 @@ std::unique_ptr<Source> without_fill(Cpu& cpu, std::unique_ptr<Source> cube, Fil
   const auto read = [&cpu, layout, rule](Source& stored, const Box& box, const Array& into) {
     const Box spectra = layout.clip(box.with(Axis::band, Box::everything));
     if (spectra == box) {
-      read_spectra(stored, box, into, rule);
+      read_spectra(cpu, stored, box, into, rule);
       return;
     }
     const Tiling pieces = Tiling::of_spectra(layout, spectra, 4 * mib);
@@ -44,7 +46,7 @@ std::unique_ptr<Source> without_fill(Cpu& cpu, std::unique_ptr<Source> cube, Fil
     for (Index number = 0; number < pieces.count(); ++number) {
       const Box piece = pieces.tile(number);
       const Array values = scratch.as_array(layout.part(piece));
-      read_spectra(stored, piece, values, rule);
+      read_spectra(cpu, stored, piece, values, rule);
       const Box wanted = piece.with(Axis::band, box[Axis::band]);
       cpu.copy(values.slice(wanted.relative_to(piece)), into.slice(wanted.relative_to(box)));
     }

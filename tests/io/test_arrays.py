@@ -1,16 +1,10 @@
 """Arrays in HDF5, netCDF and .npy files."""
 
-import re
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support.cubes import LARGE, V, W, assert_same, with_no_data, write_envi
-
-
-def bytes_read():
-    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
+from support.cubes import LARGE, V, W, assert_same, bytes_read, with_no_data, write_envi
 
 
 @pytest.mark.parametrize("form", ["NETCDF4", "NETCDF3_CLASSIC"])

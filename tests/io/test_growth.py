@@ -1,13 +1,11 @@
 """Work grows only as the job does. It is counted in bytes read, which no other load sways."""
 
 import gzip
-import re
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support.cubes import V, assert_same, write_envi
+from support.cubes import V, assert_same, bytes_read, write_envi
 
 CUBE = np.random.default_rng(1).uniform(1, 2, (512, 128, 32)).astype("f4")
 
@@ -15,10 +13,6 @@ CUBE = np.random.default_rng(1).uniform(1, 2, (512, 128, 32)).astype("f4")
 def passes_to_read(files, path, stored):
     """How many times over the file `stored` is read in slabs of a few lines, counting what
     comes back from a scratch file."""
-
-    def bytes_read():
-        return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
-
     found = np.empty_like(CUBE)
     files.info(path)
     before = bytes_read()

@@ -1,5 +1,6 @@
 """The small cube that the tests of files share, and a writer of ENVI files that owes us nothing."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,10 @@ RPC = {
     **dict.fromkeys(["LINE_DEN_COEFF", "SAMP_DEN_COEFF"], "1" + " 0" * 19),
 }
 LARGE = np.random.default_rng(1).integers(0, 4000, (150, 130, 40)).astype("i2")
+
+
+def bytes_read():
+    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
 
 
 def listed(values):

@@ -1,6 +1,7 @@
 // Seeded properties of sources and sinks: any box, in any order, of any type.
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <random>
 
@@ -156,4 +157,87 @@ TEST_CASE("slabs of lines decode each block once, whatever the cache holds") {
     CHECK(read_in_tiles(*cached, layout, slabs) == values);
     CHECK(taken == layout.count());
   }
+}
+
+namespace {
+
+/// A cache over random values in random blocks, whose decoder fails on one box in `failing`.
+struct Decoded {
+  Decoded(std::mt19937& random, Index cache_bytes, Index failing) {
+    std::vector axes{Axis::x, Axis::y, Axis::z};
+    std::ranges::shuffle(axes, random);
+    for (const Axis axis : axes) layout.append({axis, 1 + below(random, 60)});
+    values = random_values(random, layout.count());
+    const Array all = as_array(values, layout);
+    const auto decode = [this, all, failing](const Box& box, const BoxAction& take) {
+      const Tiling lines(box, {{Axis::line, 3}});
+      for (Index at = 0; at < lines.count(); ++at) take(lines.tile(at), all.slice(lines.tile(at)));
+      if (++calls % failing == 0) fail(Status::bad_data, "left to the source");
+      decoded += layout.part(box).count();
+    };
+    cache = with_block_cache(cpu, std::make_unique<CountingSource>(cpu, all, taken),
+                             random_layout(random, layout.type(), axes), cache_bytes, {decode});
+  }
+
+  Cpu cpu;
+  Layout layout{DType::float64, {}};
+  std::vector<double> values;
+  Index taken = 0;
+  std::atomic<Index> calls = 0;
+  std::atomic<Index> decoded = 0;
+  std::unique_ptr<Source> cache;
+};
+
+}  // namespace
+
+TEST_CASE("threads that read ahead decode each block once, going down or up") {
+  std::mt19937 random(5);
+  for (int round = 0; round < 60; ++round) {
+    Decoded scene(random, Index{1} << below(random, 22), 1 + below(random, 9));
+    const Tiling slabs(scene.layout.clip({}), {{Axis::line, 1 + below(random, 12)}});
+    std::vector<double> found(scene.values.size(), -1);
+    for (Index at = 0; at < slabs.count(); ++at) {
+      const Box slab = slabs.tile(round % 2 == 0 ? at : slabs.count() - 1 - at);
+      scene.cache->read(slab, as_array(found, scene.layout).slice(slab));
+    }
+    CHECK(found == scene.values);
+    CHECK(scene.decoded + scene.taken == scene.layout.count());
+  }
+}
+
+TEST_CASE("a cache gives the right values for boxes in any order") {
+  std::mt19937 random(6);
+  for (int round = 0; round < 60; ++round) {
+    Decoded scene(random, Index{1} << below(random, 22), 1 + below(random, 9));
+    std::vector<Tiling::Cut> cuts;
+    for (const auto& [axis, extent] : scene.layout.dimensions())
+      cuts.push_back({axis, 1 + extent / 8 + below(random, extent)});
+    const Tiling boxes(scene.layout.clip({}), cuts);
+    std::vector<Index> order(boxes.count());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, random);
+    std::vector<double> found(scene.values.size(), -1);
+    for (const Index at : order)
+      scene.cache->read(boxes.tile(at), as_array(found, scene.layout).slice(boxes.tile(at)));
+    CHECK(found == scene.values);
+  }
+}
+
+TEST_CASE("blocks that a sample has decoded are kept for the full read, even past the memory") {
+  Cpu cpu;
+  const Layout layout(DType::float64, {{Axis::z, 32}, {Axis::x, 128}, {Axis::y, 512}});
+  std::mt19937 random(7);
+  std::vector<double> values = random_values(random, layout.count());
+  Index taken = 0;
+  const auto cached =
+      with_block_cache(cpu, std::make_unique<CountingSource>(cpu, as_array(values, layout), taken),
+                       layout.with_extent(Axis::y, 40), layout.bytes() / 2);
+  std::vector<double> line(layout.count() / 512);
+  for (const Index step : {4, 16}) {
+    for (Index y = step / 2; y < 512; y += step) {
+      cached->read(Box().with(Axis::y, {y, y + 1}), as_array(line, layout.with_extent(Axis::y, 1)));
+    }
+  }
+  CHECK(read_in_tiles(*cached, layout, {layout.clip({}), {{Axis::y, 25}}}) == values);
+  CHECK(taken == layout.count());
 }
