@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 
 #include "gdal_io/support/raw.hpp"
 #include "gdal_io/support/staged_file.hpp"
@@ -31,12 +32,13 @@ TileStore::TileStore(Cpu& cpu, const Layout& whole, Index tile_bytes, Index memo
   if (memory_bytes < memory_for_each_file) cheap_scratch_slots_ = 0;
 }
 
-// Closing a file frees its pages, which takes about half as long as writing them did.
+// Closing a file frees its pages, which takes long enough to share out. This may run as the process
+// exits, when oneTBB has gone.
 TileStore::~TileStore() {
-  if (!files_.front()) return;
-  cpu_.parallel_for(std::ssize(files_), 1, [this](Range numbers) {
-    for (Index number = numbers.begin; number < numbers.end; ++number) files_[number].reset();
-  });
+  std::vector<std::future<void>> closing;
+  for (std::optional<ByteFile>& file : files_) {
+    if (file) closing.push_back(std::async([&file] { file.reset(); }));
+  }
 }
 
 Index TileStore::key_of(const Box& tile) const {

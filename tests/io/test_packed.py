@@ -44,6 +44,19 @@ def write_tiff(gdal, path, cube, options):
     return path
 
 
+def assert_read_once(files, path, expected, **options):
+    """A block that we fail to unpack still comes out right, but the library reads it again."""
+    found = np.empty_like(expected, "f4")
+    files.info(path, **options)
+    counts = [bytes_read()]
+    files.info(path, **options)
+    counts.append(bytes_read())
+    files.convert(path, found, interleave="bip", threads=1, **options)
+    opening, reading = np.diff([*counts, bytes_read()])
+    assert reading - opening < 1.1 * path.stat().st_size
+    assert_same(found, expected)
+
+
 def flip_a_bit(path, offset):
     stored = bytearray(path.read_bytes())
     stored[offset] ^= 4
@@ -64,6 +77,12 @@ def test_any_chunks(files, h5py, tmp_path, seed):
     assert_same(files.values(path, axes=axes, **random_options(random)), cube.astype("f4"))
 
 
+@pytest.mark.parametrize("pipeline", PIPELINES, ids="-".join)
+def test_chunks_are_not_left_to_hdf5(files, h5py, tmp_path, pipeline):
+    path = write_chunks(h5py, tmp_path / "a.h5", LARGE, (149, 127, 39), pipeline)
+    assert_read_once(files, path, LARGE, axes="bip")
+
+
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8"])
 def test_netcdf_sums_before_it_shuffles(files, netcdf, tmp_path, dtype):
     axes, cube = ("line", "sample", "band"), (LARGE % 200).astype(dtype)
@@ -72,13 +91,7 @@ def test_netcdf_sums_before_it_shuffles(files, netcdf, tmp_path, dtype):
             file.createDimension(axis, None if axis == "sample" else size)
         filters = {"zlib": True, "complevel": 1, "shuffle": True, "fletcher32": True}
         file.createVariable("cube", dtype, axes, chunksizes=(77, 129, 39), **filters)[:] = cube
-    files.info(tmp_path / "a.nc")
-    before = bytes_read()
-    files.info(tmp_path / "a.nc")
-    opening = bytes_read() - before
-    assert_same(files.values(tmp_path / "a.nc"), cube)
-    # A chunk that we failed to unpack would be read again by HDF5.
-    assert bytes_read() - before - 3 * opening < 1.2 * (tmp_path / "a.nc").stat().st_size
+    assert_read_once(files, tmp_path / "a.nc", cube)
 
 
 def test_chunks_that_are_missing_or_skip_a_filter(files, h5py, tmp_path):
@@ -132,6 +145,13 @@ def test_any_tiles_or_strips(files, gdal, tmp_path, seed):
     expected = gdal.Open(str(path)).ReadAsArray(interleave="pixel")
     with np.errstate(over="ignore", invalid="ignore"):
         assert_same(files.values(path, **random_options(random)), expected.astype("f4"))
+
+
+@pytest.mark.parametrize("blocks", ["BLOCKYSIZE=80", "TILED=YES BLOCKXSIZE=80 BLOCKYSIZE=80"])
+@pytest.mark.parametrize("interleave", ["PIXEL", "BAND"])
+def test_blocks_at_the_edge_are_not_left_to_gdal(files, gdal, tmp_path, blocks, interleave):
+    options = f"COMPRESS=DEFLATE {blocks} INTERLEAVE={interleave}"
+    assert_read_once(files, write_tiff(gdal, tmp_path / "a.tif", LARGE, options), LARGE)
 
 
 @pytest.mark.parametrize("interleave", ["PIXEL", "BAND"])
