@@ -15,8 +15,8 @@ class Sky:
     terms: Any
 
     @staticmethod
-    def for_bands(count: int, nodes: Any = (0.5, 1, 1.5, 2, 3, 4)) -> "Sky":
-        nm = np.linspace(380, 2500, count)
+    def for_bands(count: int, nodes: Any = (0.5, 1, 1.5, 2, 3, 4), last_nm: float = 2500) -> "Sky":
+        nm = np.linspace(380, last_nm, count)
         lines = ((820, 12, 0.2), (940, 25, 0.8), (1130, 25, 1), (1380, 35, 4), (1880, 50, 4))
         depth = sum(
             strength * np.exp(-(((nm - centre) / width) ** 2)) for centre, width, strength in lines

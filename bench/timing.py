@@ -32,6 +32,23 @@ def median_seconds(
     return statistics.median(times[warm_ups:])
 
 
+def medians_in_turn(*calls: Callable[[], object], budget: float = 0.015) -> list[float]:
+    """The time of each call, in about `budget` seconds for all. They take three turns each, so that
+    a change in the machine's speed reaches them alike."""
+    turns = 3
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(turns):
+        for call, record in zip(calls, times, strict=True):
+            end = time.perf_counter() + budget / turns / len(calls)
+            while True:
+                start = time.perf_counter()
+                call()
+                record.append(time.perf_counter() - start)
+                if start + record[-1] >= end:
+                    break
+    return [statistics.median(record) for record in times]
+
+
 def best_seconds(
     call: Callable[[], object], outputs: Path | None = None, repeats: int = 3
 ) -> float:

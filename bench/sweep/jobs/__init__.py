@@ -1,0 +1,18 @@
+"""Each job by name. Its rows, with their targets, are at the top of its file."""
+
+from collections.abc import Callable
+
+from bench.sweep.harness import Sweep
+from bench.sweep.jobs import auto, correct, line, lookup, simulate
+
+JOBS: dict[str, Callable[[Sweep], None]] = {
+    "lookup": lookup.on_device,
+    "lookup-cpu": lookup.on_cpu,
+    "correct": correct.with_table,
+    "built-in": correct.on_level_ground,
+    "heights": correct.on_hills,
+    "correct-mid": correct.mid_sized,
+    "line": line.run,
+    "simulate": simulate.run,
+    "auto": auto.run,
+}
