@@ -7,12 +7,14 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bench.correct_files import BANDS, SAMPLES, write_scene
+import numpy as np
+
+from bench.envi import write_header
 from bench.library import BUILD, PROGRAM, Library
-from bench.sky import Sky
+from bench.sky import Sky, ground_line, vapor_field
 from bench.timing import heading, show
 
-LINES = 640
+SAMPLES, LINES, BANDS, BLOCK = 1242, 640, 285, 64
 NAME = "CUBEKILN:scene.img?table=table.h5&device=cpu&keep-bad-bands=on"
 SETTINGS = {
     "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}",
@@ -22,8 +24,16 @@ SETTINGS = {
 
 
 def write_inputs(folder: Path) -> None:
+    """The table, and ENVI BIL with one simulated block of lines over and over."""
     library, sky = Library(), Sky.for_bands(BANDS)
-    write_scene(library, sky, folder / "scene.img", LINES)
+    ground = np.tile(ground_line(sky, SAMPLES), (BLOCK, 1, 1))
+    block = np.empty_like(ground)
+    operands = {"reflectance": ground, "vapor-map": vapor_field(BLOCK, SAMPLES), "radiance": block}
+    library.run("simulate", {**operands, **sky.operands()}, layout="bil", snr=300)
+    with (folder / "scene.img").open("wb") as file:
+        file.writelines([block.data] * (LINES // BLOCK))
+        os.fsync(file.fileno())
+    write_header(folder / "scene.img", SAMPLES, LINES, sky.wavelengths, "bil", "float32")
     library.run("save-table", {**sky.operands(), "table": folder / "table.h5"})
 
 

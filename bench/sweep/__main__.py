@@ -1,12 +1,12 @@
 """The command line of the sweep."""
 
 import argparse
-import os
 import sys
 import time
 from pathlib import Path
 
 import bench.sweep
+from bench.sweep.commands import core_count
 from bench.sweep.harness import Sweep
 from bench.sweep.jobs import JOBS
 
@@ -37,7 +37,7 @@ def parse() -> argparse.Namespace:
 
 
 def conditions(sweep: Sweep) -> str:
-    words = [f"{len(os.sched_getaffinity(0))} cores", f"seed {sweep.seed}"]
+    words = [f"{core_count()} cores", f"seed {sweep.seed}"]
     words += ["quick"] * sweep.quick + ["the CPU in place of the GPU"] * sweep.rehearse
     words += [f"{sweep.size:g} of the size that the targets are for"] * (sweep.size != 1)
     return ", ".join(words)

@@ -33,6 +33,10 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1e3:.4g} ms"
 
 
+def against(ours: float, yardstick: float) -> str:
+    return f"{milliseconds(ours)} against {milliseconds(yardstick)}"
+
+
 class Sweep:
     def __init__(self, seed: int, size: float, quick: bool, rehearse: bool) -> None:
         self.seed, self.size, self.quick, self.rehearse = seed, size, quick, rehearse
@@ -50,7 +54,7 @@ class Sweep:
         return Gpu(needed("cupy"))
 
     @cached_property
-    def _builder(self) -> Place:
+    def fastest(self) -> Place:
         try:
             return self.device
         except Unavailable:
@@ -58,7 +62,7 @@ class Sweep:
 
     def scene(self, atmosphere: Atmosphere, lines: int) -> Scene:
         """It is made on the GPU if there is one, wherever it will be used."""
-        return Scene(self.library, self._builder, atmosphere, lines)
+        return Scene(self.library, self.fastest, atmosphere, lines)
 
     def lines(self, shape: Shape, size: float, bytes_per_value: int) -> int:
         return shape.lines_in(size * self.size, bytes_per_value)
@@ -99,5 +103,5 @@ class Sweep:
 
     def compare(self, row: Row, ours: float, yardstick: float, remark: str = "") -> Result:
         """Records the ratio of two times."""
-        times = f"{milliseconds(ours)} against {milliseconds(yardstick)}"
+        times = against(ours, yardstick)
         return self.record(row, ours / yardstick, f"{times}; {remark}" if remark else times)

@@ -13,6 +13,10 @@ CUBE_AXES = {"bil": "lbs", "bip": "lsb", "bsq": "bls"}
 LOOKUP_AXES = {"bil": "lvbs", "bip": "lvsb", "bsq": "vbls"}
 
 
+def lines_text(count: int) -> str:
+    return "one line" if count == 1 else f"{count} lines"
+
+
 @dataclass(frozen=True)
 class Shape:
     name: str

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench.sweep.harness import Sweep
-from bench.sweep.jobs import auto, correct, line, lookup, simulate
+from bench.sweep.jobs import auto, correct, driver, files, gdl, line, lookup, peers, simulate
 
 JOBS: dict[str, Callable[[Sweep], None]] = {
     "lookup": lookup.on_device,
@@ -15,4 +15,10 @@ JOBS: dict[str, Callable[[Sweep], None]] = {
     "line": line.run,
     "simulate": simulate.run,
     "auto": auto.run,
+    "gdl": gdl.run,
+    "raw": files.raw,
+    "compressed": files.compressed,
+    "driver": driver.run,
+    "torch-lookup": peers.lookup,
+    "torch-correct": peers.correct,
 }

@@ -5,13 +5,13 @@ from bench.sweep.calls import Call, Correction, Lookup
 from bench.sweep.harness import Sweep, milliseconds
 from bench.sweep.results import Row
 from bench.sweep.scenes import given
-from bench.sweep.shapes import EMIT, FORMS, MB, WHOLE_SCENE
+from bench.sweep.shapes import EMIT, FORMS, MB, WHOLE_SCENE, lines_text
 from bench.timing import medians_in_turn
 
 CORRECTION = Row("`device=auto`: correction", "× the faster back end", 1.15)
 LOOKUP = Row("`device=auto`: lookup", "× the faster back end", 1.15)
 
-SIZES = (0, 16 * MB, 200 * MB)  # of the result as float32; the first is one line
+SIZES = (0, 16 * MB, 128 * MB)  # of the result as float32; the first is one line
 
 
 def beside_both(sweep: Sweep, row: Row, call: Call, chooser: Library) -> None:
@@ -33,5 +33,5 @@ def run(sweep: Sweep) -> None:
             scene = sweep.scene(given(shape), sweep.lines(shape, sizes[-1], 4))
             for row, kind, levels in ((CORRECTION, Correction, 1), (LOOKUP, Lookup, shape.levels)):
                 for lines in sorted({sweep.lines(shape, size, 4 * levels) for size in sizes}):
-                    with sweep.case(f"{lines} lines, {form}"):
+                    with sweep.case(f"{lines_text(lines)}, {form}"):
                         beside_both(sweep, row, kind(scene, form, sweep.host, lines), chooser)

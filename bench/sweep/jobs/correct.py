@@ -7,7 +7,7 @@ from bench.sweep.calls import Call, Correction
 from bench.sweep.harness import Sweep
 from bench.sweep.results import Row
 from bench.sweep.scenes import Atmosphere, built_in, given
-from bench.sweep.shapes import EMIT, MB, WHOLE_SCENE, Shape
+from bench.sweep.shapes import EMIT, MB, WHOLE_SCENE, Shape, lines_text
 from bench.timing import medians_in_turn
 
 
@@ -47,7 +47,7 @@ def measure(
                 cases += [(form, sweep.lines(shape, WHOLE_SCENE, 4)) for form in forms[:3]]
             scene = sweep.scene(atmosphere(shape), max(lines for _, lines in cases))
             for form, lines in cases:
-                with sweep.case(f"{lines} lines, {form}"):
+                with sweep.case(f"{lines_text(lines)}, {form}"):
                     correction = Correction(scene, form, device, lines)
                     beside_copy(sweep, by_type[form.is_integer], correction)
 

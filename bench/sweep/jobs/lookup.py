@@ -1,5 +1,7 @@
 """The lookup, beside a fill of as many bytes as it reads and writes."""
 
+from functools import cache
+
 from bench.sweep.calls import Lookup
 from bench.sweep.harness import Sweep
 from bench.sweep.results import Result, Row
@@ -23,11 +25,12 @@ def beside_fill(sweep: Sweep, row: Row, lookup: Lookup) -> Result:
 
 def on_device(sweep: Sweep) -> None:
     """The lookup on the device, beside a fill."""
-    rank_on_device(sweep)
+    ranked_on_device(sweep)
 
 
-def rank_on_device(sweep: Sweep) -> list[tuple[Shape, Form]]:
-    """Measures the cases, and gives them worst first."""
+@cache
+def ranked_on_device(sweep: Sweep) -> list[tuple[Shape, Form]]:
+    """Measures the cases once, and gives them worst first."""
     device, figures = sweep.device, {}
     for shape, forms in sweep.variants(12):
         with sweep.case(shape):
