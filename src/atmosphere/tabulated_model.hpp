@@ -11,6 +11,7 @@ class TabulatedModel final : public AtmosphereModel {
 
   [[nodiscard]] std::optional<double> choose_aod(std::optional<double> asked) const override;
   [[nodiscard]] Lut tabulate(const WantedNodes& wanted) const override;
+  [[nodiscard]] const Lut& lut() const { return lut_; }
 
  private:
   Lut lut_;

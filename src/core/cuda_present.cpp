@@ -27,6 +27,14 @@ cudaPointerAttributes attributes_of(const void* address) {
                                                                    : cudaPointerAttributes{};
 }
 
+/// Null unless the array is in the device's own memory, or in pinned memory that is mapped to it.
+void* address_for_kernels(const Array& array, int ordinal) {
+  if (!array.on_host()) return array.device == ordinal ? array.data : nullptr;
+  if (array.memory != Memory::pinned) return nullptr;
+  const cudaPointerAttributes attributes = attributes_of(array.data);
+  return attributes.type == cudaMemoryTypeHost ? attributes.devicePointer : nullptr;
+}
+
 void* allocate_on_device(Index bytes) {
   void* data = nullptr;
   return succeeded(cudaMalloc(&data, bytes)) ? data : nullptr;
@@ -134,11 +142,11 @@ void Cuda::copy(const Array& from, const Array& to, Queue queue) const {
   // The copy engine takes a contiguous run and one strided loop; the other loops run here.
   const Index size = size_of(to.type());
   const bool has_runs = loops[0].from_stride == 1 && loops[0].to_stride == 1;
-  const bool within_device =
-      !from.on_host() && !to.on_host() && from.device == ordinal_ && to.device == ordinal_;
-  if (within_device && (!has_runs || loops.size() > 2)) {
-    copy_with_kernel(from.data, to.data, size, loops, stream(queue));
-    return;
+  if (!from.on_host() && from.device == ordinal_ && (!has_runs || loops.size() > 2)) {
+    if (void* target = address_for_kernels(to, ordinal_)) {
+      copy_with_kernel(from.data, target, size, loops, stream(queue));
+      return;
+    }
   }
   if (!has_runs) loops.insert(loops.begin(), CopyLoop{});
   const Index run = loops[0].count;

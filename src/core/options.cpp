@@ -17,15 +17,16 @@ constexpr double largest_integer = 9e15;  // still exact in a double
 
 /// Reads one option's text into whichever kind of member it is bound to.
 struct Parser {
-  const OptionDescription& option;
+  std::string_view name;
+  std::string_view choices;
+  Bounds bounds;
   std::string_view value;
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    fail(Status::bad_usage, "option {}: got '{}', expected {}", option.name, value, expected);
+    fail(Status::bad_usage, "option {}: got '{}', expected {}", name, value, expected);
   }
 
   [[nodiscard]] double bounded(std::optional<double> number, std::string_view kind) const {
-    const Bounds& bounds = option.bounds;
     if (number && *number >= bounds.min && *number <= bounds.max) return *number;
     const bool floor = bounds.min != Bounds{}.min;
     const bool ceiling = bounds.max != Bounds{}.max;
@@ -109,10 +110,10 @@ struct Parser {
   }
 
   void operator()(const OptionTable::Choice& choice) const {
-    const std::vector<std::string_view> names = split(option.choices, '|');
+    const std::vector<std::string_view> names = split(choices, '|');
     const auto found = std::ranges::find(names, canonical_name(value));
-    if (found == names.end()) refuse(fmt::format("one of {}", option.choices));
-    choice.set(static_cast<int>(found - names.begin()));
+    if (found == names.end()) refuse(fmt::format("one of {}", choices));
+    choice.set(choice.target, static_cast<int>(found - names.begin()));
   }
 };
 
@@ -169,14 +170,17 @@ void OptionTable::set(const GivenOption& option) const {
   }
   if (is_bare && !std::holds_alternative<bool*>(entry->target))
     fail(Status::bad_usage, "option {0}: got no value, expected {0}=VALUE", name);
-  std::visit(Parser{*entry, value}, entry->target);
+  std::visit(Parser{entry->name, entry->choices, entry->bounds, value}, entry->target);
 }
 
 std::vector<OptionDescription> OptionTable::describe() const {
   std::vector<OptionDescription> options;
   options.reserve(entries_.size());
-  for (const Entry& entry : entries_)
-    std::visit(Describer{options.emplace_back(entry)}, entry.target);
+  for (const Entry& entry : entries_) {
+    options.push_back(
+        {.name = entry.name, .help = entry.help, .choices = entry.choices, .bounds = entry.bounds});
+    std::visit(Describer{options.back()}, entry.target);
+  }
   return options;
 }
 

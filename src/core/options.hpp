@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -55,17 +54,20 @@ class OptionTable {
   /// An enumerator, or an optional one, by its position among the choices.
   struct Choice {
     int by_default;  ///< -1 if there is none
-    std::function<void(int)> set;
+    void* target;
+    void (*set)(void* target, int position);
   };
 
   using Target = std::variant<bool*, Index*, double*, std::optional<Index>*, std::optional<double>*,
                               std::string*, std::vector<Index>*, std::vector<double>*, ByteSize*,
                               IndexList*, Choice>;
 
+  OptionTable() { entries_.reserve(usual_most); }
+
   /// Names use hyphens. Lists are written "1,2,3", and `bounds` holds for each item.
   template <class T>
   void add(std::string_view name, T& target, std::string_view help, Bounds bounds = {}) {
-    entries_.push_back({{.name = name, .help = help, .bounds = bounds}, &target});
+    entries_.push_back({.name = name, .help = help, .bounds = bounds, .target = &target});
   }
 
   /// `choices` names the enumerators in their order: "physical|reciprocal".
@@ -73,9 +75,11 @@ class OptionTable {
   void choice(std::string_view name, T& target, std::string_view choices, std::string_view help) {
     const std::optional initial = target;  // of the enum, whether or not `target` is optional
     using Enum = decltype(initial)::value_type;
-    const Choice access{initial ? static_cast<int>(*initial) : -1,
-                        [&target](int position) { target = static_cast<Enum>(position); }};
-    entries_.push_back({{.name = name, .help = help, .choices = choices}, access});
+    const auto set = [](void* member, int position) {
+      *static_cast<T*>(member) = static_cast<Enum>(position);
+    };
+    const Choice access{initial ? static_cast<int>(*initial) : -1, &target, set};
+    entries_.push_back({.name = name, .help = help, .choices = choices, .target = access});
   }
 
   [[nodiscard]] bool has(std::string_view name) const;
@@ -86,8 +90,14 @@ class OptionTable {
   [[nodiscard]] std::vector<OptionDescription> describe() const;
 
  private:
-  /// Its kind and default are left for `describe` to fill in.
-  struct Entry : OptionDescription {
+  static constexpr std::size_t usual_most = 48;
+
+  /// Every call builds a table, so an entry owns nothing.
+  struct Entry {
+    std::string_view name;
+    std::string_view help;
+    std::string_view choices;
+    Bounds bounds;
     Target target;
   };
 

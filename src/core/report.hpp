@@ -25,6 +25,11 @@ class Report {
   /// Something that the user should know, though the job goes on. Repeats are dropped.
   void warn(std::string message);
 
+  /// Sets another report's entries, and gives its warnings.
+  void add(const Report& other);
+  /// Runs `body`, and returns a copy of what it reports here.
+  Report record(const std::function<void()>& body);
+
   void clear();
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -38,6 +43,7 @@ class Report {
   std::vector<Entry> entries_;
   std::vector<std::string> warnings_;
   std::function<void(const std::string&)> listener_;
+  Report* recording_ = nullptr;
 };
 
 /// A value as text; a list has `separator` between its items.

@@ -13,12 +13,6 @@ constexpr auto transmitted_term = static_cast<Index>(Term::transmitted_radiance)
 constexpr Index packed_terms = 4;
 constexpr Index widest_vector = 16;
 
-struct Kept {
-  Lut lut;
-  std::vector<double> vapor;
-  std::shared_ptr<const DenseLut> expanded;
-};
-
 }  // namespace
 
 DenseLut::DenseLut(Index bands, Index levels, Index elevations)
@@ -102,11 +96,8 @@ std::shared_ptr<const DenseLut> DenseLut::blanked(const std::vector<Index>& band
   return table;
 }
 
-std::shared_ptr<const DenseLut> DenseLut::expanded(const Lut& lut, const std::vector<double>& vapor,
-                                                   std::any& kept) {
-  const auto* latest = std::any_cast<Kept>(&kept);
-  if (latest != nullptr && latest->vapor == vapor && latest->lut == lut) return latest->expanded;
-
+std::shared_ptr<const DenseLut> DenseLut::expanded(const Lut& lut,
+                                                   const std::vector<double>& vapor) {
   const Index bands = lut.bands.size();
   const Index levels = std::ssize(vapor);
   auto dense = std::make_shared<DenseLut>(
@@ -119,7 +110,6 @@ std::shared_ptr<const DenseLut> DenseLut::expanded(const Lut& lut, const std::ve
     const float value = terms[term][band + bands * (level + levels * elevation)];
     return term == transmitted_term ? correction::usable_transmitted(value) : value;
   });
-  kept = Kept{lut, vapor, dense};
   return dense;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <any>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,10 +16,8 @@ class DenseLut {
   /// The GPU's orders keep what neighbouring threads read together: bands in BIP, or else levels.
   enum class Order : std::uint8_t { for_cpu, for_gpu_by_band, for_gpu_by_level };
 
-  /// A LUT of one AOD at these vapor levels. Expanding it takes as long as the GPU needs for a
-  /// scene, so `kept` holds the latest for the next call.
-  static std::shared_ptr<const DenseLut> expanded(const Lut& lut, const std::vector<double>& vapor,
-                                                  std::any& kept);
+  /// A LUT of one AOD at these vapor levels.
+  static std::shared_ptr<const DenseLut> expanded(const Lut& lut, const std::vector<double>& vapor);
 
   DenseLut(Index bands, Index levels, Index elevations);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -16,18 +17,24 @@ class SampledSpectra {
 
   [[nodiscard]] Index bands() const { return bands_; }
   [[nodiscard]] Index count() const { return std::ssize(starts_); }
-  [[nodiscard]] float at(Index pixel, Index band) const {
-    return calibrated(starts_[pixel] + band);
+
+  /// Calls `body(at)`, where `at(pixel, band)` gives a value.
+  auto visit(const auto& body) const {
+    const auto with_type = [&](const auto& in) {
+      return body([in, starts = starts_.data()](Index pixel, Index band) -> float {
+        return in.calibration(in.values.data[starts[pixel] + band]);
+      });
+    };
+    return std::visit(with_type, stored_);
   }
-  /// All of them, as [band, pixel].
-  [[nodiscard]] std::vector<float> values() const;
+  /// For a few values; a loop is faster inside `visit`.
+  [[nodiscard]] float at(Index pixel, Index band) const {
+    return visit([=](const auto& value_at) { return value_at(pixel, band); });
+  }
+  /// As [band, pixel].
+  [[nodiscard]] std::vector<float> values(std::span<const Index> bands) const;
 
  private:
-  [[nodiscard]] float calibrated(Index at) const {
-    return std::visit([at](const auto& in) -> float { return in.calibration(in.values.data[at]); },
-                      stored_);
-  }
-
   correction::AnySpectra<3> stored_;
   Index bands_;
   std::vector<Index> starts_;

@@ -30,7 +30,7 @@ VaporReach::VaporReach(const Lut& lut)
       driest(std::max(0.0, driest_node - reach_beyond_nodes)),
       wettest(wettest_node + reach_beyond_nodes) {}
 
-SceneAtmosphere::SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vapor, std::any& kept)
+SceneAtmosphere::SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vapor)
     : bands_(lut.bands.size()) {
   const VaporReach reach(lut);
   search = {.elevation_m = scale_in_metres(lut.nodes(elevation_axis)),
@@ -51,7 +51,7 @@ SceneAtmosphere::SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vap
                          level_count};
     for (double& level : levels) level *= level;
   }
-  dense_ = DenseLut::expanded(lut, levels, kept);
+  dense_ = DenseLut::expanded(lut, levels);
 }
 
 std::vector<correction::Terms> SceneAtmosphere::terms_at(double vapor) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,9 +22,9 @@ struct VaporReach {
 /// A scene's LUT as the kernels search it, by each pixel's vapor and elevation.
 class SceneAtmosphere {
  public:
-  /// `lut` has one AOD. With `fixed_vapor`, only that level is worked out. `kept` is as for
-  /// `DenseLut::expanded`.
-  SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vapor, std::any& kept);
+  /// `lut` has one AOD. With `fixed_vapor`, only that level is worked out. Copies share
+  /// their tables.
+  SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vapor);
 
   /// The retrieval sets its window, and may change its fallback. `window_terms` is left empty.
   correction::VaporSearch search;

@@ -24,6 +24,12 @@ Context::Claim::~Claim() {
   context_.claimed_ = false;
 }
 
+void Context::make_room_on_devices(Index limit) {
+  for (const auto& [ordinal, cuda] : devices_) {
+    if (cuda->pool().used_bytes() > limit / 8) memo_.clear();
+  }
+}
+
 Cuda& Context::cuda(int ordinal) {
   auto found = devices_.find(ordinal);
   if (found == devices_.end())

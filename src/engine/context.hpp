@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <atomic>
 #include <functional>
 #include <map>
@@ -9,6 +8,7 @@
 
 #include "core/cpu.hpp"
 #include "core/cuda.hpp"
+#include "core/memo.hpp"
 #include "core/options.hpp"
 #include "core/report.hpp"
 #include "io/files.hpp"
@@ -40,8 +40,10 @@ class Context {
   /// Whether the host may carry its own GDAL or HDF5, as IDL and ENVI do.
   bool isolate_libraries = false;
 
-  /// Set-up that a task leaves behind, in case the next call needs the same.
-  std::any kept;
+  /// Set-up that tasks leave behind, in case a later call needs the same.
+  Memo& memo() { return memo_; }
+  /// Forgets that set-up if it would take much of a job's limit on device memory.
+  void make_room_on_devices(Index limit);
 
   /// Forgets the latest report, unless a job is still writing it.
   void start_report() {
@@ -61,6 +63,7 @@ class Context {
  private:
   std::map<int, std::unique_ptr<Cuda>> devices_;
   std::atomic<bool> claimed_ = false;
+  Memo memo_{report};  ///< last, since its values hold the back ends' memory
 };
 
 }  // namespace ckn

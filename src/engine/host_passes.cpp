@@ -1,5 +1,6 @@
 #include "engine/host_passes.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace ckn {
@@ -9,19 +10,33 @@ PassPlanner computation(std::function<void()> compute) {
       [compute = std::move(compute)] { return Pass{.make_worker = on_host({.finish = compute})}; };
 }
 
-Pass sampling_pass(Context& context, Source& source, const PixelGrid& grid,
-                   std::function<void(OwnedArray)> use) {
+Pass sampling_pass(Context& context, std::vector<Source*> sources, const PixelGrid& grid,
+                   std::function<void(Samples)> use) {
+  struct Sampling {
+    Context& context;
+    std::vector<Source*> sources;
+    PixelGrid grid;
+    std::function<void(Samples)> use;
+    Samples samples;
+  };
+  Pass pass;
   // Each line of a compressed file may cost a row of chunks.
-  const Index lines_per_slab = source.array() != nullptr ? grid.lines.count : 1;
-  return {.work = {{.axis = Axis::line, .extent = grid.lines.count, .longest = lines_per_slab}},
-          .make_worker = [&context, &source, grid, use = std::move(use)](Cuda* /*cuda*/) -> Worker {
-            const auto sample =
-                std::make_shared<OwnedArray>(allocate_sample(context, source, grid));
-            const auto read = [&context, &source, grid, sample](const Slab& slab) {
-              read_sample(context, source, grid, slab.work[Axis::line], *sample);
-            };
-            return {.run = read, .finish = [sample, use] { use(std::move(*sample)); }};
-          }};
+  const auto is_file = [](const Source* it) { return it != nullptr && it->array() == nullptr; };
+  if (std::ranges::any_of(sources, is_file))
+    pass.work = {{.axis = Axis::line, .extent = grid.lines.count, .longest = 1}};
+  pass.make_worker =
+      [owner = std::make_shared<Sampling>(
+           Sampling{context, std::move(sources), grid, std::move(use)})](Cuda* /*cuda*/) -> Worker {
+    Sampling& it = *owner;
+    it.samples = allocate_samples(it.context, it.sources, it.grid);
+    const auto read = [&it](const Slab& slab) {
+      const Range numbers = slab.work[Axis::line];
+      read_samples(it.context, it.sources, it.grid,
+                   {numbers.begin, std::min(numbers.end, it.grid.lines.count)}, it.samples);
+    };
+    return {.run = read, .finish = [&it] { it.use(std::move(it.samples)); }};
+  };
+  return pass;
 }
 
 Pass scanning_pass(std::string_view name, Source& source, Worker worker) {

@@ -18,9 +18,9 @@ inline auto on_host(Worker worker) {
 /// Reads no pixels, and works on what earlier passes found.
 PassPlanner computation(std::function<void()> compute);
 
-/// Reads a source's stored values on a grid, and hands them to `use` as [band, sample, line].
-Pass sampling_pass(Context& context, Source& source, const PixelGrid& grid,
-                   std::function<void(OwnedArray)> use);
+/// Reads the sources' stored values on a grid, and hands them to `use`.
+Pass sampling_pass(Context& context, std::vector<Source*> sources, const PixelGrid& grid,
+                   std::function<void(Samples)> use);
 
 /// Gives the worker every pixel of a source in order, as slabs of [band, sample, line] by `name`.
 Pass scanning_pass(std::string_view name, Source& source, Worker worker);

@@ -87,16 +87,13 @@ void Job::plan_pass() {
 }
 
 void Job::advance() {
-  if (!runner_) {
-    plan_pass();
-    if (is_in_last_pass()) open_outputs();
-    runner_ = std::make_unique<PassRunner>(request_, *pass_, output_lanes_);
-    runner_->start(output_lanes_);
+  plan_pass();
+  const bool has_slabs = !pass_->work.empty() || !pass_->inputs.empty() || pass_->has_kernels;
+  if (!has_slabs && !is_in_last_pass()) {
+    run_at_once();
+  } else if (!run_slab()) {
+    return;
   }
-  if (!runner_->is_done()) runner_->run_slab([this](double done) { report_progress(done); });
-  if (!runner_->is_done()) return;
-
-  runner_->finish();
   if (is_in_last_pass()) {
     commit_outputs();
     state_ = State::done;
@@ -105,6 +102,25 @@ void Job::advance() {
   runner_.reset();
   pass_.reset();
   ++pass_number_;
+}
+
+void Job::run_at_once() {
+  const Worker worker = pass_->make_worker(nullptr);
+  if (worker.run) worker.run({.checkpoint = [this](double done) { report_progress(done); }});
+  report_progress(1);
+  if (worker.finish) worker.finish();
+}
+
+bool Job::run_slab() {
+  if (!runner_) {
+    if (is_in_last_pass()) open_outputs();
+    runner_ = std::make_unique<PassRunner>(request_, *pass_, output_lanes_);
+    runner_->start(output_lanes_);
+  }
+  if (!runner_->is_done()) runner_->run_slab([this](double done) { report_progress(done); });
+  if (!runner_->is_done()) return false;
+  runner_->finish();
+  return true;
 }
 
 void Job::open_outputs() {

@@ -46,6 +46,10 @@ class Job {
   [[nodiscard]] bool is_in_last_pass() const { return pass_number_ + 1 == std::ssize(passes_); }
   void plan_pass();
   void advance();
+  /// For a pass that stages nothing, and so needs no runner.
+  void run_at_once();
+  /// Returns whether that finished the pass.
+  bool run_slab();
   void open_outputs();
   void commit_outputs();
 

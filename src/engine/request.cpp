@@ -58,6 +58,8 @@ Request::Request(Context& context, const Operation& operation, Task& task,
   }
   cpu().set_threads(settings_.threads);
   cpu().pool().start_job(settings_.memory.bytes);
+  if (settings_.device_memory.bytes > 0)
+    context.make_room_on_devices(settings_.device_memory.bytes);
   reading_.apply(*this);
 }
 
@@ -132,6 +134,16 @@ const Argument* Request::argument(std::string_view name) const {
     if (bound.operand->name == name) return &bound.argument;
   }
   return nullptr;
+}
+
+bool Request::writes_only_arrays() const {
+  bool writes = false;
+  for (const Binding& bound : bindings_) {
+    if (bound.operand->role != Role::output) continue;
+    if (!bound.argument.array) return false;
+    writes = true;
+  }
+  return writes;
 }
 
 const std::string& Request::path(std::string_view name) const {

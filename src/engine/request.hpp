@@ -37,6 +37,7 @@ class Request {
   [[nodiscard]] Context& context() const { return context_; }
   [[nodiscard]] Cpu& cpu() const { return context_.cpu; }
   [[nodiscard]] Report& report() const { return context_.report; }
+  [[nodiscard]] Memo& memo() const { return context_.memo(); }
   [[nodiscard]] Files& files() const { return context_.files(); }
 
   /// The form that an operand has in this call.
@@ -49,6 +50,8 @@ class Request {
   /// Empty unless the operand is a file.
   [[nodiscard]] const std::string& path(std::string_view name) const;
   [[nodiscard]] const Argument* argument(std::string_view name) const;
+  /// Whether there are outputs and all are arrays, which have no place for metadata.
+  [[nodiscard]] bool writes_only_arrays() const;
 
   /// An input, holding stored values. It throws if the input is missing.
   Source& input(std::string_view name);

@@ -7,6 +7,42 @@
 #include "io/array_ends.hpp"
 
 namespace ckn {
+namespace {
+
+bool is_on_device(const Source* source) {
+  return source != nullptr && source->array() != nullptr && !source->array()->on_host();
+}
+
+Box first_level() { return Box().with(Axis::vapor, {0, 1}); }
+
+/// The grid's pixels in a source's own array.
+Array picked_from(const Source& source, const PixelGrid& grid) {
+  return grid.within(source.array()->slice(first_level()), source.layout().clip({}));
+}
+
+void read_by_lines(Context& context, Source& source, const PixelGrid& grid, Range numbers,
+                   const Array& sample) {
+  const Layout& scene = source.layout();
+  Buffer scratch;
+  for (Index number = numbers.begin; number < numbers.end; ++number) {
+    const Index line = grid.lines.first + number * grid.lines.step;
+    const Tiling pieces =
+        Tiling::of_spectra(scene, first_level().with(Axis::line, {line, line + 1}), 4 * mib);
+    if (!scratch) scratch = context.cpu.allocate(scene.part(pieces.tile(0)).bytes());
+    for (Index at = 0; at < pieces.count(); ++at) {
+      const Box piece = pieces.tile(at);
+      const Range samples = grid.samples.numbers_in(piece[Axis::sample]);
+      if (samples.size() == 0) continue;
+      const Array values = scratch.as_array(scene.part(piece));
+      source.read(piece, values);
+      context.cpu.copy(
+          grid.within(values, piece),
+          sample.slice(Box().with(Axis::sample, samples).with(Axis::line, {number, number + 1})));
+    }
+  }
+}
+
+}  // namespace
 
 PixelGrid::Picks PixelGrid::Picks::every(Index step, Index extent) {
   const Index first = (extent - 1) % step / 2;  // centres the grid
@@ -54,44 +90,49 @@ void fetch(Context& context, const Array& from, const Array& to) {
   array_source(context.cpu, &cuda, packed)->read({}, to);
 }
 
-OwnedArray allocate_sample(Context& context, const Source& source, const PixelGrid& grid) {
-  const Layout& scene = source.layout();
-  const Array* array = source.array();
-  // Pinned memory takes a device's values several times faster.
-  MemoryPool& pool = array == nullptr || array->on_host()
-                         ? context.cpu.pool()
-                         : context.cuda(array->device).pinned_pool();
-  return pool.take(Layout(scene.type(), {{Axis::band, scene.extent(Axis::band)},
-                                         {Axis::sample, grid.samples.count},
-                                         {Axis::line, grid.lines.count}}));
+MemoryPool& landing_pool(Context& context, const Source& source) {
+  return is_on_device(&source) ? context.cuda(source.array()->device).pinned_pool()
+                               : context.cpu.pool();
 }
 
-void read_sample(Context& context, Source& source, const PixelGrid& grid, Range numbers,
-                 const Array& sample) {
-  const Layout& scene = source.layout();
-  const Box first_level = Box().with(Axis::vapor, {0, 1});
-  if (const Array* array = source.array()) {
-    const Box lines = Box().with(Axis::line, numbers);
-    fetch(context, grid.within(array->slice(first_level), scene.clip({})).slice(lines),
-          sample.slice(lines));
-    return;
+Samples allocate_samples(Context& context, std::span<Source* const> sources,
+                         const PixelGrid& grid) {
+  Samples samples(sources.size());
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    if (sources[at] == nullptr) continue;
+    const Layout& scene = sources[at]->layout();
+    samples[at] = landing_pool(context, *sources[at])
+                      .take(Layout(scene.type(), {{Axis::band, scene.extent(Axis::band)},
+                                                  {Axis::sample, grid.samples.count},
+                                                  {Axis::line, grid.lines.count}}));
   }
-  Buffer scratch;
-  for (Index number = numbers.begin; number < numbers.end; ++number) {
-    const Index line = grid.lines.first + number * grid.lines.step;
-    const Tiling pieces =
-        Tiling::of_spectra(scene, first_level.with(Axis::line, {line, line + 1}), 4 * mib);
-    if (!scratch) scratch = context.cpu.allocate(scene.part(pieces.tile(0)).bytes());
-    for (Index at = 0; at < pieces.count(); ++at) {
-      const Box piece = pieces.tile(at);
-      const Range samples = grid.samples.numbers_in(piece[Axis::sample]);
-      if (samples.size() == 0) continue;
-      const Array values = scratch.as_array(scene.part(piece));
-      source.read(piece, values);
-      context.cpu.copy(
-          grid.within(values, piece),
-          sample.slice(Box().with(Axis::sample, samples).with(Axis::line, {number, number + 1})));
+  return samples;
+}
+
+void read_samples(Context& context, std::span<Source* const> sources, const PixelGrid& grid,
+                  Range numbers, const Samples& samples) {
+  const Box lines = Box().with(Axis::line, numbers);
+  // Devices come last, so that a file's failure leaves no copy under way.
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    Source* source = sources[at];
+    if (source == nullptr || is_on_device(source)) continue;
+    if (source->array() == nullptr) {
+      read_by_lines(context, *source, grid, numbers, samples[at]);
+    } else {
+      context.cpu.copy(picked_from(*source, grid).slice(lines), samples[at].slice(lines));
     }
+  }
+  std::vector<const Cuda*> busy;
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    if (!is_on_device(sources[at])) continue;
+    const Cuda& cuda = context.cuda(sources[at]->array()->device);
+    const Cuda::Selection selection(cuda.ordinal());
+    cuda.copy(picked_from(*sources[at], grid).slice(lines), samples[at].slice(lines));
+    if (std::ranges::count(busy, &cuda) == 0) busy.push_back(&cuda);
+  }
+  for (const Cuda* cuda : busy) {
+    const Cuda::Selection selection(cuda->ordinal());
+    cuda->synchronize();
   }
 }
 

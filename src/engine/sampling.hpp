@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "engine/context.hpp"
 
 namespace ckn {
@@ -23,6 +26,8 @@ struct PixelGrid {
   /// About that many pixels, on as few lines as still covers the scene: files are read by lines.
   static PixelGrid of_about(Index pixels, const Layout& scene);
 
+  [[nodiscard]] Index count() const { return samples.count * lines.count; }
+
   /// The grid's pixels that lie in `array`, which holds the `window` of the scene.
   [[nodiscard]] Array within(const Array& array, const Box& window) const;
 };
@@ -30,11 +35,16 @@ struct PixelGrid {
 /// Copies an array, on the host or on a device, to the host. It may have any strides.
 void fetch(Context& context, const Array& from, const Array& to);
 
-/// Host memory for a source's stored values on a grid, as [band, sample, line].
-OwnedArray allocate_sample(Context& context, const Source& source, const PixelGrid& grid);
+/// Where to put a source's values on the host: pinned memory takes a device's several times faster.
+MemoryPool& landing_pool(Context& context, const Source& source);
 
-/// Reads some of the grid's lines, by their numbers, into such a sample.
-void read_sample(Context& context, Source& source, const PixelGrid& grid, Range numbers,
-                 const Array& sample);
+/// The stored values of some sources on one grid, each as [band, sample, line]. A null source has
+/// an empty array.
+using Samples = std::vector<OwnedArray>;
+Samples allocate_samples(Context& context, std::span<Source* const> sources, const PixelGrid& grid);
+
+/// Reads some of the grid's lines, by their numbers. A device is waited for only once.
+void read_samples(Context& context, std::span<Source* const> sources, const PixelGrid& grid,
+                  Range numbers, const Samples& samples);
 
 }  // namespace ckn

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "atmosphere/interpolation.hpp"
 #include "core/median.hpp"
@@ -121,13 +122,26 @@ std::optional<double> aod_of(const Lut& lut, const std::vector<Pixel>& pixels, d
   return std::min(*from_red, *from_blue);
 }
 
-}  // namespace
-
-std::optional<double> retrieve_aod(const Lut& lut, std::span<const float> radiance) {
+std::array<std::optional<Index>, colors> find_colors(const Lut& lut) {
   const BandSet sensor{.centres_nm = lut.bands.centres_nm, .bad = lut.bad_bands()};
   std::array<std::optional<Index>, colors> found;
   std::ranges::transform(wanted, found.begin(),
                          [&](Wanted band) { return sensor.nearest(band.nm, band.within_nm); });
+  return found;
+}
+
+}  // namespace
+
+std::vector<Index> bands_for_aod(const Lut& lut) {
+  std::set<Index> bands;
+  for (const std::optional<Index>& band : find_colors(lut)) {
+    if (band) bands.insert(*band);
+  }
+  return {bands.begin(), bands.end()};
+}
+
+std::optional<double> retrieve_aod(const Lut& lut, std::span<const float> radiance) {
+  const auto found = find_colors(lut);
   if (lut.nodes(aod_axis).size() < 2 || !found[red] || !found[infrared] || !found[shortwave])
     return {};
   std::vector<Index> bands(colors);

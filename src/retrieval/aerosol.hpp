@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "atmosphere/lut.hpp"
 
@@ -15,5 +16,8 @@ namespace ckn {
 /// None if it holds too little such vegetation, if the sensor lacks red, near-infrared or 2.1 µm
 /// bands, or if aerosol barely changes what the sensor sees.
 std::optional<double> retrieve_aod(const Lut& lut, std::span<const float> radiance);
+
+/// The only bands that it reads, rising.
+std::vector<Index> bands_for_aod(const Lut& lut);
 
 }  // namespace ckn

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace ckn {
 namespace {
@@ -15,6 +16,17 @@ double airless_radiance(double wavelength_nm) {
   return scale * std::pow(wavelength_nm, -5) / std::expm1(planck_nm / wavelength_nm);
 }
 
+/// The one value that a band has wherever it is not missing, or NaN if it always is; else none.
+std::optional<float> constant_in(Index band, Index pixels, const auto& at) {
+  float constant = NAN;
+  for (Index pixel = 0; pixel < pixels; ++pixel) {
+    const float value = at(pixel, band);
+    if (std::isnan(constant)) constant = value;
+    if (value != constant && !std::isnan(value)) return std::nullopt;
+  }
+  return constant;
+}
+
 /// The bands that hold one value, which no surface gives, in every one of the spectra. They rise.
 std::vector<Index> constant_bands(const SampledSpectra& spectra, std::span<const Terms> terms) {
   constexpr Index telling_count = 16;
@@ -22,14 +34,10 @@ std::vector<Index> constant_bands(const SampledSpectra& spectra, std::span<const
   std::vector<Index> dead;
   std::vector<Index> stuck;
   for (Index band = 0; band < spectra.bands() && spectra.count() > 0; ++band) {
-    float constant = NAN;
-    Index pixel = 0;
-    for (; pixel < spectra.count(); ++pixel) {
-      const float value = spectra.at(pixel, band);
-      if (std::isnan(constant)) constant = value;
-      if (value != constant && !std::isnan(value)) break;
-    }
-    if (pixel < spectra.count()) continue;
+    const std::optional<float> found =
+        spectra.visit([&](const auto& at) { return constant_in(band, spectra.count(), at); });
+    if (!found) continue;
+    const float constant = *found;
     // In a few spectra, a constant below 0 may be noise.
     const bool is_telling = spectra.count() >= telling_count;
     if (std::isnan(constant) || constant == 0 || (constant < 0 && is_telling)) dead.push_back(band);
@@ -60,26 +68,43 @@ bool lies_in_black(Index band, const std::vector<Index>& dead, const SampledSpec
 
 }  // namespace
 
-std::vector<Index> opaque_bands(const std::vector<double>& wavelengths_nm,
-                                std::span<const Terms> terms) {
+OpaqueBands::OpaqueBands(const std::vector<double>& wavelengths_nm)
+    : airless_radiances_(wavelengths_nm.size()) {
+  std::ranges::transform(wavelengths_nm, airless_radiances_.begin(), airless_radiance);
+}
+
+std::vector<Index> OpaqueBands::under(std::span<const Terms> terms) const {
   constexpr double min_transmittance = 0.05;
   // Without wavelengths, the sun may be as weak in any band as it is at 2500 nm.
   constexpr double weakest_share = 0.025;
+  const bool knows_sun = !airless_radiances_.empty();
   // For a cube of opaque bands alone: what a clear band passes under the lowest sun.
-  double clearest = wavelengths_nm.empty() ? 0 : 0.05;
-  std::vector<double> passed;
-  for (std::size_t band = 0; band < terms.size(); ++band) {
-    passed.push_back(terms[band].transmitted_radiance /
-                     (wavelengths_nm.empty() ? 1 : airless_radiance(wavelengths_nm[band])));
-    clearest = std::fmax(clearest, passed.back());
-  }
-  const double threshold =
-      min_transmittance * clearest * (wavelengths_nm.empty() ? weakest_share : 1);
+  double clearest = knows_sun ? 0.05 : 0;
+  std::vector<double> passed(terms.size());
+  for (std::size_t band = 0; band < terms.size(); ++band)
+    passed[band] = terms[band].transmitted_radiance / (knows_sun ? airless_radiances_[band] : 1);
+  for (const double share : passed) clearest = std::max(clearest, share);  // which skips NaN
+  const double threshold = min_transmittance * clearest * (knows_sun ? 1 : weakest_share);
   std::vector<Index> opaque;
+  opaque.reserve(passed.size());
   for (Index band = 0; band < std::ssize(passed); ++band) {
-    if (std::isnan(passed[band]) || passed[band] < threshold) opaque.push_back(band);
+    if (!(passed[band] >= threshold)) opaque.push_back(band);
   }
   return opaque;
+}
+
+bool has_constant_band(const SampledSpectra& spectra, std::span<const Index> ignored) {
+  return spectra.visit([&](const auto& at) {
+    auto next_ignored = ignored.begin();
+    for (Index band = 0; band < spectra.bands(); ++band) {
+      if (next_ignored != ignored.end() && *next_ignored == band) {
+        ++next_ignored;
+      } else if (constant_in(band, spectra.count(), at)) {
+        return true;
+      }
+    }
+    return false;
+  });
 }
 
 DeadBands::DeadBands(const SampledSpectra& spectra, const BandSet& sensor,

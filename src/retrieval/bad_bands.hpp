@@ -10,9 +10,20 @@
 
 namespace ckn {
 
-/// The bands that pass under a twentieth of what the clearest one does, and so hold only noise.
-std::vector<Index> opaque_bands(const std::vector<double>& wavelengths_nm,
-                                std::span<const correction::Terms> terms);
+/// Finds the bands that pass under a twentieth of what the clearest one does, and so hold only
+/// noise.
+class OpaqueBands {
+ public:
+  explicit OpaqueBands(const std::vector<double>& wavelengths_nm);
+
+  [[nodiscard]] std::vector<Index> under(std::span<const correction::Terms> terms) const;
+
+ private:
+  std::vector<double> airless_radiances_;  ///< none without wavelengths
+};
+
+/// Whether any band but the `ignored` ones, which rise, has one value in all the spectra.
+bool has_constant_band(const SampledSpectra& spectra, std::span<const Index> ignored);
 
 /// The bands that are 0, missing or stuck at an impossible value in every sampled spectrum.
 class DeadBands {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -22,8 +21,8 @@ class BuiltInOptions {
   [[nodiscard]] bool is_asked_for(const Request& request) const;
 
   /// After the geometry's passes: the model for a cube's bands. It reports the scene.
-  [[nodiscard]] std::unique_ptr<AtmosphereModel> open(Request& request, const Metadata& cube,
-                                                      Index bands) const;
+  [[nodiscard]] Kept<AtmosphereModel> open(Request& request, const Metadata& cube,
+                                           Index bands) const;
 
  private:
   std::optional<model::AerosolType> aerosol_type_;

@@ -14,7 +14,9 @@ class GeometryOptions {
  public:
   static std::vector<Operand> operands();
   void declare(OptionTable& options);
-  [[nodiscard]] bool any() const { return given_.any(); }
+  [[nodiscard]] bool is_asked_for(const Request& request) const {
+    return given_.any() || request.has("obs") || request.has("loc") || request.has("elevation");
+  }
 
   /// Adds the passes over those of `obs`, `loc` and `elevation` that are needed.
   void add_passes(Request& request, const Acquisition& product, Passes& passes);

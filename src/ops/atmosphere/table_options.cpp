@@ -1,10 +1,14 @@
 #include "ops/atmosphere/table_options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "atmosphere/imported_lut.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/keyed_input.hpp"
+#include "io/modtran_folder.hpp"
+#include "platform/file_version.hpp"
 
 namespace ckn {
 
@@ -34,6 +38,23 @@ Lut TableFile::read_whole(Request& request) const {
 
 Lut TableFile::read(Request& request) const {
   return on_vapor_and_aod(read_whole(request), request.path("table"), request.report());
+}
+
+Key TableFile::key(const Request& request) const {
+  Key key(coordinates_);
+  const auto add_file = [&key](const std::string& path) {
+    const std::optional<FileVersion> version = settled_version_of(path);
+    key.add(path, version);
+    if (!version) key.spoil();
+  };
+  const std::string& path = request.path("table");
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    key.add(path);
+    std::ranges::for_each(channel_files_in(path), add_file);
+  } else {
+    add_file(path);
+  }
+  return key;
 }
 
 Operand AtmosphereArray::operand(Presence presence) {
@@ -69,11 +90,15 @@ TermSlots AtmosphereArray::in(const Layout& atmosphere) const {
   return {slots_[0], slots_[1], slots_[2]};
 }
 
-Lut AtmosphereArray::read(Request& request, BandSet bands) const {
-  Source& array = request.input("atmosphere");
-  const TermSlots slots = in(array.layout());
-  return read_atmosphere_array(array, slots, std::move(bands),
-                               request.input("vapor-levels").read_values<double>());
+Kept<TabulatedModel> AtmosphereArray::read(Request& request,
+                                           const std::vector<double>& centres_nm) const {
+  const TermSlots slots = in(request.input("atmosphere").layout());
+  const std::vector<double> levels = request.input("vapor-levels").read_values<double>();
+  Key key(slots, levels, centres_nm);
+  const KeyedInput array(request, "atmosphere", key);
+  return request.memo().recall(key, [&] {
+    return TabulatedModel(read_atmosphere_array(array.source(), slots, {centres_nm}, levels));
+  });
 }
 
 Lut tabulate_at_aod(const AtmosphereModel& model, std::optional<double> asked, Report& report,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "atmosphere/atmosphere_array.hpp"
-#include "atmosphere/atmosphere_model.hpp"
+#include "atmosphere/tabulated_model.hpp"
 #include "engine/request.hpp"
 
 namespace ckn {
@@ -23,6 +23,8 @@ class TableFile {
   [[nodiscard]] Lut read_whole(Request& request) const;
   /// On vapor and AOD alone.
   [[nodiscard]] Lut read(Request& request) const;
+  /// All that reading depends on.
+  [[nodiscard]] Key key(const Request& request) const;
 
  private:
   std::string coordinates_;
@@ -38,7 +40,8 @@ class AtmosphereArray {
   [[nodiscard]] TermSlots in(const Layout& atmosphere) const;
 
   /// The array as a LUT whose vapor nodes are the input `vapor-levels`.
-  [[nodiscard]] Lut read(Request& request, BandSet bands) const;
+  [[nodiscard]] Kept<TabulatedModel> read(Request& request,
+                                          const std::vector<double>& centres_nm) const;
 
  private:
   std::vector<Index> slots_;

@@ -81,7 +81,7 @@ class SaveTable final : public OnePassTask {
   }
 
   void end(Request& request, Cuda* /*cuda*/) override {
-    Lut lut = array_.read(request, {request.input("wavelengths").read_values<double>()});
+    Lut lut = array_.read(request, request.input("wavelengths").read_values<double>())->lut();
     lut.bands.fwhm_nm = given_band_widths(request, lut.bands.size());
     if (aod_) lut.axes.push_back({aod_axis, {*aod_}});
     if (!description_.empty()) lut.provenance.emplace_back("description", description_);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "atmosphere/tabulated_model.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "correction/sampled_spectra.hpp"
@@ -116,46 +115,60 @@ void AtmosphereChoice::add_passes(Request& request, Elevation elevation, Passes&
   passes.push_back(computation([this, &request, elevation] { tabulate(request, elevation); }));
 }
 
-std::unique_ptr<AtmosphereModel> AtmosphereChoice::open_model(Request& request) const {
+Kept<AtmosphereModel> AtmosphereChoice::open_model(Request& request) const {
   const Source& cube = request.input(cube_.name());
   const Index bands = cube.layout().extent(Axis::band);
-  if (request.has("table")) return std::make_unique<TabulatedModel>(read_table(request));
+  if (request.has("table")) return read_table(request).as<AtmosphereModel>();
   if (!request.has("atmosphere")) return built_in_.open(request, cube.metadata(), bands);
-  BandSet sensor{cube.metadata().wavelengths_nm};
+  std::vector<double> centres_nm = cube.metadata().wavelengths_nm;
   // Only the vapor retrieval needs wavelengths, and it looks at the cube's.
-  sensor.centres_nm.resize(bands, 1);
-  return std::make_unique<TabulatedModel>(array_.read(request, std::move(sensor)));
+  centres_nm.resize(bands, 1);
+  return array_.read(request, centres_nm).as<AtmosphereModel>();
 }
 
-Lut AtmosphereChoice::read_table(Request& request) const {
+Kept<TabulatedModel> AtmosphereChoice::read_table(Request& request) const {
   const Source& cube = request.input(cube_.name());
-  Lut lut = for_bands_of(request, cube_.name(), file_.read(request));
-  lut.provenance.emplace_back("file", request.path("table"));
+  Key key = file_.key(request);
+  add_bands_of(request, cube_.name(), key);
+  Kept<TabulatedModel> table = request.memo().recall(key, [&] {
+    Lut lut = for_bands_of(request, cube_.name(), file_.read(request));
+    lut.provenance.emplace_back("file", request.path("table"));
+    return TabulatedModel(std::move(lut));
+  });
+  const Lut& lut = table->lut();
   if (const auto reason = mismatch_of_widths(BandSet::of(cube.metadata()), lut.bands))
     object(request, *reason);
   // A surface can be lit by any sun.
   if (const auto reason = cube_.is_radiance() ? mismatch_of_suns(request, cube, lut) : std::nullopt)
     object(request, *reason);
-  return lut;
+  return table;
 }
 
 Pass AtmosphereChoice::aerosol_pass(Request& request) {
   constexpr Index sampled_pixels = 16384;
   Source& radiance = request.input(cube_.name());
-  const auto retrieve = [this, &report = request.report()](const OwnedArray& sample) {
+  return sampling_pass(
+      request.context(), {&radiance}, PixelGrid::of_about(sampled_pixels, radiance.layout()),
+      [this, &request](const Samples& samples) { retrieve_aerosol(request, samples.front()); });
+}
+
+void AtmosphereChoice::retrieve_aerosol(Request& request, const Array& sample) {
+  const auto method = request.memo().recall(Key(model_), [this] {
     const Lut lut = model_->tabulate({});
     if (lut.nodes(aod_axis).size() < 2)
       fail(Status::bad_data, "option aerosol: auto needs a table with several aerosol nodes");
-    aod_ = retrieve_aod(lut, SampledSpectra(sample, cube_.stored()).values());
-    report.set("aerosol_source", aod_ ? "dark vegetation" : "default");
-    if (aod_) return;
-    report.warn(fmt::format(
-        "too little dark vegetation, no bands at 660, 860 and 2120 nm, or too low a sensor to find "
-        "the aerosol; using the default, {}",
-        clear_day_aod));
-  };
-  return sampling_pass(request.context(), radiance,
-                       PixelGrid::of_about(sampled_pixels, radiance.layout()), retrieve);
+    const std::vector<Index> bands = bands_for_aod(lut);
+    return std::pair(bands, lut.with_bands(bands));
+  });
+  const auto& [bands, lut] = *method;
+  aod_ = bands.empty() ? std::nullopt
+                       : retrieve_aod(lut, SampledSpectra(sample, cube_.stored()).values(bands));
+  request.report().set("aerosol_source", aod_ ? "dark vegetation" : "default");
+  if (aod_) return;
+  request.report().warn(fmt::format(
+      "too little dark vegetation, no bands at 660, 860 and 2120 nm, or too low a sensor to find "
+      "the aerosol; using the default, {}",
+      clear_day_aod));
 }
 
 void AtmosphereChoice::tabulate(Request& request, Elevation elevation) {
@@ -164,35 +177,39 @@ void AtmosphereChoice::tabulate(Request& request, Elevation elevation) {
   if (range && elevation == Elevation::each_pixels) nodes = elevation_nodes(*range);
   if (!nodes.empty())
     request.report().set("ground_range_km", std::vector{nodes.front(), nodes.back()});
-  lut_ = tabulate_at_aod(*model_, aod_, request.report(), std::move(nodes));
-  model_.reset();
+  kept_ = request.memo().recall(Key(model_, aod_, nodes), [&] {
+    CubeLut made{tabulate_at_aod(*model_, aod_, request.report(), nodes)};
+    made.bad_bands = made.lut.bad_bands();
+    return made;
+  });
 
   if (request.has("atmosphere")) return;
   Metadata& cube = request.input(cube_.name()).metadata();
-  if (cube.wavelengths_nm.empty()) cube.wavelengths_nm = lut_.bands.centres_nm;
-  if (cube.fwhm_nm.empty()) cube.fwhm_nm = lut_.bands.fwhm_nm;
+  if (cube.wavelengths_nm.empty()) cube.wavelengths_nm = lut().bands.centres_nm;
+  if (cube.fwhm_nm.empty()) cube.fwhm_nm = lut().bands.fwhm_nm;
 }
 
 Source* AtmosphereChoice::dem() const {
-  return lut_.nodes(elevation_axis).empty() ? nullptr : built_in_.geometry.dem();
+  return lut().nodes(elevation_axis).empty() ? nullptr : built_in_.geometry.dem();
 }
 
 std::string AtmosphereChoice::aod_phrase() const {
-  const std::vector<double>& aod = lut_.nodes(aod_axis);
+  const std::vector<double>& aod = lut().nodes(aod_axis);
   return aod.empty() ? "" : fmt::format(", aerosol {:.3g}", aod.front());
 }
 
-void AtmosphereChoice::describe(Metadata& output) const {
-  for (const auto& [key, text] : lut_.provenance) {
+void AtmosphereChoice::describe(const Request& request, Metadata& output) const {
+  output.add_bad_bands(kept_->bad_bands);
+  if (request.writes_only_arrays()) return;
+  for (const auto& [key, text] : lut().provenance) {
     if (key == warnings_key) {
       record_warnings({text}, output.provenance);
     } else {
       output.provenance.emplace_back(key == "file" ? "table" : "table_" + key, text);
     }
   }
-  if (const std::vector<double>& aod = lut_.nodes(aod_axis); !aod.empty())
+  if (const std::vector<double>& aod = lut().nodes(aod_axis); !aod.empty())
     output.provenance.emplace_back("aerosol", fmt::format("{:g}", aod.front()));
-  output.add_bad_bands(lut_.bad_bands());
 }
 
 }  // namespace ckn

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +9,12 @@
 #include "ops/correction/spectra_input.hpp"
 
 namespace ckn {
+
+/// A LUT at one AOD, with exactly a cube's bands.
+struct CubeLut {
+  Lut lut;
+  std::vector<Index> bad_bands;
+};
 
 /// The options and inputs that say which atmosphere to use for a cube: an atmosphere array, a table
 /// file, or with neither the built-in model.
@@ -31,14 +36,15 @@ class AtmosphereChoice {
   void add_passes(Request& request, Elevation elevation, Passes& passes);
 
   // After those passes:
-  /// At one AOD, with exactly the cube's bands.
-  [[nodiscard]] const Lut& lut() const { return lut_; }
+  [[nodiscard]] const Lut& lut() const { return kept_->lut; }
+  /// For the keys of what is derived from the LUT.
+  [[nodiscard]] const Kept<CubeLut>& kept() const { return kept_; }
   /// Each pixel's elevation in metres, if the LUT has that axis; else null.
   [[nodiscard]] Source* dem() const;
   /// Such as ", aerosol 0.06", for a summary; empty if the AOD is not known.
   [[nodiscard]] std::string aod_phrase() const;
   /// Records the atmosphere in an output, and adds its bad bands to the output's own.
-  void describe(Metadata& output) const;
+  void describe(const Request& request, Metadata& output) const;
 
   /// Refuses the job for this reason, or only warns if the user allows what is implausible.
   void object(Request& request, const std::string& reason) const;
@@ -47,9 +53,10 @@ class AtmosphereChoice {
   void require_one_source(const Request& request) const;
   void check_array(Request& request) const;
   void parse_aerosol();
-  [[nodiscard]] std::unique_ptr<AtmosphereModel> open_model(Request& request) const;
-  [[nodiscard]] Lut read_table(Request& request) const;
+  [[nodiscard]] Kept<AtmosphereModel> open_model(Request& request) const;
+  [[nodiscard]] Kept<TabulatedModel> read_table(Request& request) const;
   [[nodiscard]] Pass aerosol_pass(Request& request);
+  void retrieve_aerosol(Request& request, const Array& sample);
   void tabulate(Request& request, Elevation elevation);
 
   const SpectraInput& cube_;
@@ -61,8 +68,8 @@ class AtmosphereChoice {
 
   bool retrieves_aod_ = false;
   std::optional<double> aod_;
-  std::unique_ptr<AtmosphereModel> model_;
-  Lut lut_;
+  Kept<AtmosphereModel> model_;
+  Kept<CubeLut> kept_;
 };
 
 }  // namespace ckn

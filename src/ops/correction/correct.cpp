@@ -53,10 +53,14 @@ class Correct final : public Task {
 
   Passes passes(Request& request) override {
     Passes passes;
-    scene_.add_passes(request, RadianceSurvey::grid_of(request.input("radiance")), passes);
+    scene_.add_passes(request, passes);
     passes.push_back(computation([this, &request] { prepare_retrieval(request); }));
-    survey_.add_passes(request, [this] { return typical_terms(); }, passes);
-    passes.push_back(computation([this, &request] { judge_sample(request); }));
+    survey_.add_passes(request,
+                       {.sources = [this, &request] { return scene_.sources_to_sample(request); },
+                        .after_glance = [this, &request] { judge_glance(request); },
+                        .typical_terms = [this] { return typical_terms(); },
+                        .after_closer_look = [this, &request] { judge_sample(request); }},
+                       passes);
     passes.emplace_back([this, &request] { return correcting_pass(request); });
     return passes;
   }
@@ -71,7 +75,7 @@ class Correct final : public Task {
   void prepare_retrieval(Request& request) {
     if (fallback_) scene_.require_within_reach("fallback-vapor", *fallback_);
     describe_reflectance(request);
-    choose_window(request.report());
+    choose_window(request);
     if (saturation_) {
       const double limit = *saturation_ * scene_.cube.stored().unit_factor;
       search().saturation = static_cast<float>(std::min(limit, 1e38));
@@ -80,7 +84,7 @@ class Correct final : public Task {
 
   void describe_reflectance(Request& request) {
     metadata_ = derived_metadata(request.input("radiance").metadata());
-    scene_.choice.describe(metadata_);
+    scene_.choice.describe(request, metadata_);
     metadata_.description = "Surface reflectance";
     metadata_.units = "reflectance";
     metadata_.provenance.emplace_back("radiance_units", scene_.cube.units());
@@ -92,38 +96,56 @@ class Correct final : public Task {
     }
   }
 
-  void choose_window(Report& report) {
-    const BandSet sensor = BandSet::of(metadata_);
-    search().window = scene_.is_vapor_given()
-                          ? probe_window(sensor, layout_.extent(Axis::band))
-                          : choose_fit_window(sensor, method_, window_nm_, report);
+  void choose_window(Request& request) {
+    const Index bands = layout_.extent(Axis::band);
+    const Key key(scene_.is_vapor_given(), bands, method_, window_nm_, metadata_.bad_bands,
+                  metadata_.wavelengths_nm, metadata_.fwhm_nm);
+    search().window = *request.memo().recall(key, [&] {
+      const BandSet sensor = BandSet::of(metadata_);
+      return scene_.is_vapor_given()
+                 ? probe_window(sensor, bands)
+                 : choose_fit_window(sensor, method_, window_nm_, request.report());
+    });
+  }
+
+  [[nodiscard]] std::span<const int> window_bands() const {
+    return std::span(search().window.bands, search().window.count);
+  }
+
+  void judge_glance(Request& request) {
+    const auto [vapor, pixels] = scene_.vapor_in(request, survey_.samples());
+    if (!vapor || pixels < RadianceSurvey::telling_pixels || scene_.is_beyond_reach(*vapor)) return;
+    const RadianceSurvey::Terms terms = scene_.atmosphere().terms_at(*vapor);
+    if (survey_.conclude_at_a_glance(request, terms, metadata_, window_bands()))
+      adopt_findings(vapor, request.report());
   }
 
   void judge_sample(Request& request) {
-    avoid_dead_bands(request.report());
-    const std::optional<double> vapor = scene_.median_vapor(request, survey_.sample());
-    SceneAtmosphere& atmosphere = scene_.atmosphere();
+    avoid_dead_bands(request);
+    const std::optional<double> vapor = scene_.vapor_in(request, survey_.samples()).median;
+    if (!vapor) scene_.require_mapped_vapor(request, survey_.samples());
     const double typical = vapor.value_or(fallback_.value_or(search().fallback));
-    atmosphere.blanked_bands = survey_.conclude(request, atmosphere.terms_at(typical), metadata_);
+    survey_.conclude(request, scene_.atmosphere().terms_at(typical), metadata_);
     if (vapor) scene_.check_median_vapor(request, *vapor);
-    if (!scene_.is_vapor_fixed()) choose_fallback(vapor, request.report());
+    adopt_findings(vapor, request.report());
   }
 
   /// One dead band in the window would cost every pixel its vapor.
-  void avoid_dead_bands(Report& report) {
+  void avoid_dead_bands(Request& request) {
     const std::vector<Index>& dead = survey_.dead_bands();
-    const correction::FitWindow& window = search().window;
-    const auto found = std::ranges::find_first_of(dead, std::span(window.bands, window.count));
+    const auto found = std::ranges::find_first_of(dead, window_bands());
     if (found == dead.end()) return;
     if (!scene_.is_vapor_given()) {
-      report.warn(fmt::format(
+      request.report().warn(fmt::format(
           "band {} is dead in every sampled pixel, so vapor is found without it", *found));
     }
     metadata_.add_bad_bands(dead);
-    choose_window(report);
+    choose_window(request);
   }
 
-  void choose_fallback(std::optional<double> median_vapor, Report& report) {
+  void adopt_findings(std::optional<double> median_vapor, Report& report) {
+    scene_.atmosphere().blanked_bands = survey_.blanked_bands();
+    if (scene_.is_vapor_fixed()) return;
     if (const std::optional<double> chosen = fallback_ ? fallback_ : median_vapor) {
       search().fallback = static_cast<float>(*chosen);
     } else {
@@ -139,8 +161,9 @@ class Correct final : public Task {
     survey_.release();
     const Layout state = state_layout(layout_);
     Pass pass = scene_.plan_pass(request);
-    pass.outputs = {{"reflectance", layout_, metadata_},
-                    {"state", state, state_metadata(metadata_)}};
+    pass.outputs.reserve(2);
+    pass.outputs.push_back({"reflectance", layout_, metadata_});
+    pass.outputs.push_back({"state", state, state_metadata(metadata_)});
     pass.scratch_bytes = [state](const Box& work, bool /*on_gpu*/) {
       return state.part(work).bytes() * 3 / 2;
     };

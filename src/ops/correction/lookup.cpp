@@ -89,7 +89,18 @@ class Lookup final : public Task {
     Passes passes;
     if (!is_bare_) {
       atmosphere_.add_passes(request, AtmosphereChoice::Elevation::mean, passes);
-      survey_.add_passes(request, [this] { return middle_terms(); }, passes);
+      passes.push_back(computation([this, &request] { choose_levels(request); }));
+      survey_.add_passes(
+          request,
+          {.sources = [&request] { return std::vector{&request.input("radiance")}; },
+           .after_glance =
+               [this, &request] {
+                 survey_.conclude_at_a_glance(request, *middle_terms_, metadata_);
+               },
+           .typical_terms = [this] { return *middle_terms_; },
+           .after_closer_look =
+               [this, &request] { survey_.conclude(request, *middle_terms_, metadata_); }},
+          passes);
       passes.push_back(computation([this, &request] { make_levels(request); }));
     }
     passes.emplace_back([this, &request] { return lookup_pass(request); });
@@ -141,19 +152,26 @@ class Lookup final : public Task {
     return terms;
   }
 
-  void make_levels(Request& request) {
+  void choose_levels(Request& request) {
     const std::vector<double>& nodes = atmosphere_.lut().nodes(vapor_axis);
     std::vector<double> vapor = evenly_spaced(nodes.front(), nodes.back(), levels_of_lut());
     if (!level_subset_.indices.empty()) vapor = picked(vapor, level_subset_.indices);
     request.report().set("vapor_levels", vapor);
 
     metadata_ = derived_metadata(request.input("radiance").metadata());
-    metadata_.vapor = vapor;
-    atmosphere_.describe(metadata_);
-    const std::vector<Index> blanked = survey_.conclude(request, middle_terms(), metadata_);
-    Lut levels = interpolate_vapor(atmosphere_.lut(), std::move(vapor));
-    levels.blank(blanked);
-    terms_ = as_atmosphere_array(levels);
+    metadata_.vapor = std::move(vapor);
+    atmosphere_.describe(request, metadata_);
+    middle_terms_ =
+        request.memo().recall(Key(atmosphere_.kept()), [this] { return middle_terms(); });
+  }
+
+  void make_levels(Request& request) {
+    const Key key(atmosphere_.kept(), metadata_.vapor, survey_.blanked_bands());
+    terms_ = request.memo().recall(key, [this] {
+      Lut levels = interpolate_vapor(atmosphere_.lut(), metadata_.vapor);
+      levels.blank(survey_.blanked_bands());
+      return as_atmosphere_array(levels);
+    });
   }
 
   Pass lookup_pass(Request& request) {
@@ -170,18 +188,34 @@ class Lookup final : public Task {
         {"reflectance", out_,
          is_bare_ ? derived_metadata(request.input("radiance").metadata()) : metadata_});
     if (request.is_file("reflectance")) summarise(request.report());
-    return with_kernels(std::move(pass), request.cpu(),
-                        [this](auto& executor) { return worker_on(executor); });
+    return with_kernels(std::move(pass), request.cpu(), [this, &request](auto& executor) {
+      return worker_on(executor, request.memo());
+    });
   }
 
-  Worker worker_on(auto& executor) const {
+  Worker worker_on(auto& executor, Memo& memo) const {
     if (is_bare_)
       return {[this, &executor](const Slab& slab) { compute(executor, slab, slab["atmosphere"]); }};
-    const auto placed = std::make_shared<Buffer>(place(executor, terms_));
-    const Layout layout =
-        atmosphere_array_layout(out_.extent(Axis::band), out_.extent(Axis::vapor));
-    return {[this, &executor, placed, layout](const Slab& slab) {
-      compute(executor, slab, placed->as_array(layout));
+    return worker_with_levels(executor, memo);
+  }
+
+  [[nodiscard]] Layout levels_layout() const {
+    return atmosphere_array_layout(out_.extent(Axis::band), out_.extent(Axis::vapor));
+  }
+
+  Worker worker_with_levels(Cpu& cpu, Memo& /*memo*/) const {
+    const Array terms = Array::dense(Array::of(std::span(*terms_)).data, levels_layout());
+    return {[this, &cpu, terms](const Slab& slab) { compute(cpu, slab, terms); }};
+  }
+
+  Worker worker_with_levels(Cuda& cuda, Memo& memo) const {
+    const Kept<Buffer> placed = memo.recall(Key(terms_, cuda.ordinal()), [&] {
+      Buffer buffer = place(cuda, *terms_);
+      cuda.synchronize();  // a later call may be on another stream
+      return buffer;
+    });
+    return {[this, &cuda, placed](const Slab& slab) {
+      compute(cuda, slab, placed->as_array(levels_layout()));
     }};
   }
 
@@ -222,7 +256,8 @@ class Lookup final : public Task {
   TermSlots slots_ = usual_slots;
   // Unless it is bare:
   Metadata metadata_;
-  std::vector<float> terms_;
+  Kept<RadianceSurvey::Terms> middle_terms_;
+  Kept<std::vector<float>> terms_;
 };
 
 }  // namespace

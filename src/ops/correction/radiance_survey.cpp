@@ -7,10 +7,25 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "engine/host_passes.hpp"
-#include "retrieval/radiance_checks.hpp"
 
 namespace ckn {
 namespace {
+
+constexpr Index pixels_at_a_glance = 64;
+constexpr Index pixels_at_a_closer_look = 1024;
+
+std::vector<Index> united(const std::vector<Index>& some, const std::vector<Index>& others) {
+  std::vector<Index> all(some.size() + others.size());
+  all.erase(std::ranges::set_union(some, others, all.begin()).out, all.end());
+  return all;
+}
+
+std::vector<Index> bad_or_opaque(Request& request, const Metadata& output,
+                                 const RadianceSurvey::Terms& terms) {
+  const std::vector<double>& nm = output.wavelengths_nm;
+  const auto opaque = request.memo().recall(Key(nm), [&] { return OpaqueBands(nm); });
+  return united(output.bad_bands, opaque->under(terms));
+}
 
 std::string doubt_of_units(double factor, const SpectraInput& radiance) {
   std::vector<std::string> cures;
@@ -79,43 +94,82 @@ void RadianceSurvey::mark_bad_bands(Request& request) const {
   radiance.metadata().add_bad_bands(bad);
 }
 
-PixelGrid RadianceSurvey::grid_of(const Source& radiance) {
-  constexpr Index pixels = 1024;
-  return PixelGrid::of_about(pixels, radiance.layout());
+void RadianceSurvey::add_passes(Request& request, Steps steps, Passes& passes) {
+  steps_ = std::move(steps);
+  passes.emplace_back([this, &request]() -> std::optional<Pass> {
+    const Layout& scene = request.input("radiance").layout();
+    if (scene.extent(Axis::sample) * scene.extent(Axis::line) < telling_pixels) return std::nullopt;
+    return look(request, pixels_at_a_glance, steps_.after_glance);
+  });
+  passes.emplace_back([this, &request]() -> std::optional<Pass> {
+    if (is_concluded_) return std::nullopt;
+    return look(request, pixels_at_a_closer_look, [this, &request] {
+      dead_ = DeadBands(*spectra_, BandSet::of(request.input("radiance").metadata()),
+                        steps_.typical_terms());
+    });
+  });
+  passes.emplace_back([this, &request] { return search_for_light(request.input("radiance")); });
+  passes.emplace_back([this]() -> std::optional<Pass> {
+    if (is_concluded_) return std::nullopt;
+    return computation(steps_.after_closer_look)();
+  });
 }
 
-void RadianceSurvey::add_passes(Request& request, std::function<Terms()> typical, Passes& passes) {
-  Source& cube = request.input("radiance");
-  const auto find_dead_bands = [this, &cube, typical = std::move(typical)](OwnedArray sample) {
-    sample_ = std::move(sample);
-    spectra_ = std::make_unique<SampledSpectra>(sample_, radiance_.stored());
-    dead_ = DeadBands(*spectra_, BandSet::of(cube.metadata()), typical());
+Pass RadianceSurvey::look(Request& request, Index pixels, std::function<void()> then) {
+  const PixelGrid grid = PixelGrid::of_about(pixels, request.input("radiance").layout());
+  return sampling_pass(request.context(), steps_.sources(), grid,
+                       [this, then = std::move(then)](Samples samples) {
+                         samples_ = std::move(samples);
+                         spectra_.emplace(samples_.front(), radiance_.stored());
+                         then();
+                       });
+}
+
+std::optional<Pass> RadianceSurvey::search_for_light(Source& cube) {
+  if (!dead_.is_in_doubt()) return std::nullopt;
+  const auto search = [this](const Slab& slab) {
+    dead_.look_for_light({slab["radiance"], radiance_.stored()});
   };
-  passes.emplace_back([&request, &cube, find_dead_bands] {
-    return sampling_pass(request.context(), cube, grid_of(cube), find_dead_bands);
-  });
-  passes.emplace_back([this, &cube]() -> std::optional<Pass> {
-    if (!dead_.is_in_doubt()) return std::nullopt;
-    const auto look = [this](const Slab& slab) {
-      dead_.look_for_light({slab["radiance"], radiance_.stored()});
-    };
-    return scanning_pass("radiance", cube,
-                         {.run = look, .has_enough = [this] { return !dead_.is_in_doubt(); }});
+  return scanning_pass("radiance", cube,
+                       {.run = search, .has_enough = [this] { return !dead_.is_in_doubt(); }});
+}
+
+Kept<RadianceChecks> RadianceSurvey::checks_for(Request& request, const Metadata& output,
+                                                const std::vector<Index>& bad) const {
+  return request.memo().recall(Key(atmosphere_.kept(), bad, output.wavelengths_nm), [&] {
+    return RadianceChecks({.centres_nm = output.wavelengths_nm, .bad = bad}, atmosphere_.lut());
   });
 }
 
-std::vector<Index> RadianceSurvey::conclude(Request& request, const Terms& terms,
-                                            Metadata& output) const {
-  Report& report = request.report();
-  output.add_bad_bands(dead_.bands());
-  output.add_bad_bands(opaque_bands(output.wavelengths_nm, terms));
-  report.set("bad_bands", std::vector<double>(output.bad_bands.begin(), output.bad_bands.end()));
-  const Lut& lut = atmosphere_.lut();
-  if (const auto found = check_radiance(*spectra_, BandSet::of(output), lut, terms)) {
-    if (found->likely_factor) report.set("likely_radiance_factor", *found->likely_factor);
-    atmosphere_.object(request, explain(*found, radiance_, lut));
+bool RadianceSurvey::conclude_at_a_glance(Request& request, const Terms& terms, Metadata& output,
+                                          std::span<const int> vital) {
+  if (spectra_->count() < telling_pixels) return false;
+  std::vector<Index> bad = bad_or_opaque(request, output, terms);
+  // Whether these are dead makes no difference.
+  std::vector<Index> ignored = bad;
+  std::erase_if(ignored, [&](Index band) { return std::ranges::count(vital, band) > 0; });
+  if (has_constant_band(*spectra_, ignored) ||
+      !checks_for(request, output, bad)->are_ordinary(*spectra_, terms)) {
+    return false;
   }
-  return keeps_ ? std::vector<Index>{} : output.bad_bands;
+  close(request, std::move(bad), output);
+  return true;
+}
+
+void RadianceSurvey::conclude(Request& request, const Terms& terms, Metadata& output) {
+  std::vector<Index> bad = united(bad_or_opaque(request, output, terms), dead_.bands());
+  const auto found = checks_for(request, output, bad)->find_fault(*spectra_, terms);
+  close(request, std::move(bad), output);
+  if (!found) return;
+  if (found->likely_factor) request.report().set("likely_radiance_factor", *found->likely_factor);
+  atmosphere_.object(request, explain(*found, radiance_, atmosphere_.lut()));
+}
+
+void RadianceSurvey::close(Request& request, std::vector<Index> bad, Metadata& output) {
+  request.report().set("bad_bands", std::vector<double>(bad.begin(), bad.end()));
+  if (!keeps_) blanked_ = bad;
+  output.bad_bands = std::move(bad);
+  is_concluded_ = true;
 }
 
 }  // namespace ckn

@@ -1,20 +1,38 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/sampling.hpp"
 #include "ops/correction/atmosphere_choice.hpp"
 #include "retrieval/bad_bands.hpp"
+#include "retrieval/radiance_checks.hpp"
 
 namespace ckn {
 
-/// A first look at a scene's radiance, with the options on bad bands. It takes a fixed, sparse grid
-/// of pixels, so that what it finds does not depend on the slabs.
+/// A first look at a scene's radiance, with the options on bad bands. It takes fixed, sparse grids
+/// of pixels, so that what it finds does not depend on the slabs. A glance at a few pixels can only
+/// find that all is well; anything else is left to a closer look.
 class RadianceSurvey {
  public:
   using Terms = std::vector<correction::Terms>;
+
+  /// A glance needs so many pixels that have data, and that give a vapor.
+  static constexpr Index telling_pixels = 24;
+
+  /// An operation's part in the survey.
+  struct Steps {
+    /// What to sample, the radiance first.
+    std::function<std::vector<Source*>()> sources;
+    /// May call `conclude_at_a_glance`.
+    std::function<void()> after_glance;
+    /// Unless that has concluded the survey: the atmosphere by which to find dead bands,
+    std::function<Terms()> typical_terms;
+    /// and then a step that must call `conclude`.
+    std::function<void()> after_closer_look;
+  };
 
   RadianceSurvey(const SpectraInput& radiance, const AtmosphereChoice& atmosphere)
       : radiance_(radiance), atmosphere_(atmosphere) {}
@@ -24,34 +42,45 @@ class RadianceSurvey {
   /// Adds the bands that the user has marked to the radiance's own bad bands.
   void mark_bad_bands(Request& request) const;
 
-  static PixelGrid grid_of(const Source& radiance);
+  void add_passes(Request& request, Steps steps, Passes& passes);
 
-  /// Adds the passes that sample the radiance, and find dead bands by the `typical` atmosphere.
-  void add_passes(Request& request, std::function<Terms()> typical, Passes& passes);
-
-  // After those passes:
-  [[nodiscard]] const Array& sample() const { return sample_; }
+  // For the steps:
+  [[nodiscard]] const Samples& samples() const { return samples_; }
   [[nodiscard]] const std::vector<Index>& dead_bands() const { return dead_.bands(); }
+  /// Adds dead and opaque bands to an output's bad ones, and objects to implausible radiance.
+  void conclude(Request& request, const Terms& terms, Metadata& output);
+  /// The same if the glance shows an ordinary scene, and else nothing. The `vital` bands must be
+  /// alive even if they are opaque.
+  bool conclude_at_a_glance(Request& request, const Terms& terms, Metadata& output,
+                            std::span<const int> vital = {});
 
-  /// Adds dead and opaque bands to an output's bad ones, and objects to implausible radiance. It
-  /// gives the bands that are to be no-data.
-  std::vector<Index> conclude(Request& request, const Terms& terms, Metadata& output) const;
+  /// Once it is concluded: the bands that are to be no-data.
+  [[nodiscard]] const std::vector<Index>& blanked_bands() const { return blanked_; }
 
-  /// Leaves the sample's memory to the last pass.
+  /// Leaves the samples' memory to the last pass.
   void release() {
     spectra_.reset();
-    sample_ = {};
+    samples_.clear();
   }
 
  private:
+  [[nodiscard]] Pass look(Request& request, Index pixels, std::function<void()> then);
+  [[nodiscard]] std::optional<Pass> search_for_light(Source& cube);
+  [[nodiscard]] Kept<RadianceChecks> checks_for(Request& request, const Metadata& output,
+                                                const std::vector<Index>& bad) const;
+  void close(Request& request, std::vector<Index> bad, Metadata& output);
+
   const SpectraInput& radiance_;
   const AtmosphereChoice& atmosphere_;
   IndexList marked_;
   bool keeps_ = false;
 
-  OwnedArray sample_;
-  std::unique_ptr<SampledSpectra> spectra_;
+  Steps steps_;
+  Samples samples_;
+  std::optional<SampledSpectra> spectra_;
   DeadBands dead_;
+  bool is_concluded_ = false;
+  std::vector<Index> blanked_;
 };
 
 }  // namespace ckn

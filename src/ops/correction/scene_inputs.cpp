@@ -7,7 +7,6 @@
 #include "engine/host_passes.hpp"
 #include "geometry/map_bands.hpp"
 #include "io/selection.hpp"
-#include "retrieval/water_vapor.hpp"
 
 namespace ckn {
 namespace {
@@ -22,7 +21,8 @@ bool ends_in_flags(const Array& sample) {
   return true;
 }
 
-const Array* unless_empty(const OwnedArray& array) { return array.buffer ? &array : nullptr; }
+/// The order of the sources that are sampled.
+enum Sampled : std::uint8_t { sampled_cube, sampled_vapor, sampled_elevation };
 
 }  // namespace
 
@@ -55,28 +55,17 @@ void SceneInputs::check(Request& request) {
   choice.check(request);
 }
 
-void SceneInputs::add_passes(Request& request, const PixelGrid& grid, Passes& passes) {
+void SceneInputs::add_passes(Request& request, Passes& passes) {
   choice.add_passes(request, AtmosphereChoice::Elevation::each_pixels, passes);
   passes.push_back(computation([this, &request] { make_atmosphere(request); }));
-  if (fixed_vapor_) return;
-
-  const auto sampling = [&request, grid](Source& map, OwnedArray& kept) {
-    return sampling_pass(request.context(), map, grid,
-                         [&kept](OwnedArray sample) { kept = std::move(sample); });
-  };
-  passes.emplace_back([this, sampling]() -> std::optional<Pass> {
-    if (choice.dem() == nullptr) return std::nullopt;
-    return sampling(*choice.dem(), sampled_elevation_);
-  });
   if (!has_vapor_map_) return;
   passes.emplace_back([this, &request] { return state_recognising_pass(request); });
-  passes.emplace_back([this, &request, sampling] {
+  passes.push_back(computation([this, &request] {
     Cpu& cpu = request.cpu();
     std::unique_ptr<Source> image = view_of(cpu, request.input("vapor-map"));
     if (is_map_a_state_) image = select(cpu, std::move(image), Axis::band, {0});
     vapor_map_ = as_map(cpu, std::move(image), "vapor-map", vapor_band);
-    return sampling(*vapor_map_, sampled_vapor_);
-  });
+  }));
 }
 
 // A state array has no names, but its last band holds flags.
@@ -87,8 +76,8 @@ std::optional<Pass> SceneInputs::state_recognising_pass(Request& request) {
     return std::nullopt;
   }
   return sampling_pass(
-      request.context(), map, PixelGrid::of_about(64, map.layout()),
-      [this](const OwnedArray& sample) { is_map_a_state_ = ends_in_flags(sample); });
+      request.context(), {&map}, PixelGrid::of_about(64, map.layout()),
+      [this](const Samples& samples) { is_map_a_state_ = ends_in_flags(samples.front()); });
 }
 
 void SceneInputs::make_atmosphere(Request& request) {
@@ -99,8 +88,9 @@ void SceneInputs::make_atmosphere(Request& request) {
     fail(Status::bad_data, "table: it has one vapor node, so vapor cannot vary; give --vapor {:g}",
          nodes.front());
   }
-  atmosphere_ =
-      std::make_unique<SceneAtmosphere>(choice.lut(), fixed_vapor_, request.context().kept);
+  atmosphere_ = std::make_unique<SceneAtmosphere>(
+      *request.memo().recall(Key(choice.kept(), fixed_vapor_),
+                             [this] { return SceneAtmosphere(choice.lut(), fixed_vapor_); }));
   atmosphere_->search.fits = !is_vapor_given();
 }
 
@@ -114,18 +104,20 @@ void SceneInputs::require_within_reach(std::string_view option, double vapor) co
        vapor, reach.driest, reach.wettest, reach.driest_node, reach.wettest_node);
 }
 
-std::optional<double> SceneInputs::median_vapor(Request& request, const Array& sample) const {
-  if (fixed_vapor_) return fixed_vapor_;
-  const std::optional<double> vapor =
-      median_water_vapor(request.cpu(), *atmosphere_, cube.stored(),
-                         {&sample, unless_empty(sampled_vapor_), unless_empty(sampled_elevation_)});
-  if (!vapor && has_vapor_map_) require_mapped_vapor(request);
-  return vapor;
+std::vector<Source*> SceneInputs::sources_to_sample(Request& request) const {
+  return {&request.input(cube.name()), vapor_map_.get(), fixed_vapor_ ? nullptr : choice.dem()};
 }
 
-void SceneInputs::require_mapped_vapor(Request& request) const {
-  const float* first = sampled_vapor_.as<float>();
-  std::vector<float> values(first, first + sampled_vapor_.layout.count());
+SampledVapor SceneInputs::vapor_in(Request& request, const Samples& samples) const {
+  ScenePart part{&samples[sampled_cube], &samples[sampled_vapor], &samples[sampled_elevation]};
+  if (fixed_vapor_) return {fixed_vapor_, part.pixels()};
+  return sample_water_vapor(request.cpu(), *atmosphere_, cube.stored(), part);
+}
+
+void SceneInputs::require_mapped_vapor(Request& request, const Samples& samples) const {
+  if (!has_vapor_map_) return;
+  const Array& map = samples[sampled_vapor];
+  std::vector<float> values(map.as<float>(), map.as<float>() + map.layout.count());
   std::erase_if(values, [](float value) { return !(value > 0); });
   const std::optional<float> typical = median(std::move(values));
   if (!typical || !std::isnan(correction::without_fill(*typical))) return;
@@ -135,12 +127,17 @@ void SceneInputs::require_mapped_vapor(Request& request) const {
                             *typical));
 }
 
-void SceneInputs::check_median_vapor(Request& request, double vapor) const {
+bool SceneInputs::is_beyond_reach(double vapor) const {
   constexpr double margin = 1e-3;
   const correction::VaporSearch& search = atmosphere_->search;
-  const bool is_wetter = vapor > search.wettest - margin;
-  const bool is_drier = search.driest > 0 && vapor < search.driest + margin;
-  if (fixed_vapor_ || !(is_wetter || is_drier)) return;
+  return !fixed_vapor_ &&
+         (vapor > search.wettest - margin || (search.driest > 0 && vapor < search.driest + margin));
+}
+
+void SceneInputs::check_median_vapor(Request& request, double vapor) const {
+  if (!is_beyond_reach(vapor)) return;
+  const correction::VaporSearch& search = atmosphere_->search;
+  const bool is_wetter = vapor > search.wettest_node;
   choice.object(
       request,
       fmt::format(

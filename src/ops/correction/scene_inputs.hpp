@@ -7,6 +7,7 @@
 #include "correction/correction.hpp"
 #include "engine/sampling.hpp"
 #include "ops/correction/atmosphere_choice.hpp"
+#include "retrieval/water_vapor.hpp"
 
 namespace ckn {
 
@@ -26,17 +27,24 @@ class SceneInputs {
   [[nodiscard]] bool is_vapor_fixed() const { return fixed_vapor_.has_value(); }
   [[nodiscard]] bool is_vapor_given() const { return is_vapor_fixed() || has_vapor_map_; }
 
-  /// Adds the passes that make the atmosphere, and that sample the maps on a grid.
-  void add_passes(Request& request, const PixelGrid& grid, Passes& passes);
+  /// Adds the passes that make the atmosphere, and that open the maps.
+  void add_passes(Request& request, Passes& passes);
 
   // After those passes:
   [[nodiscard]] SceneAtmosphere& atmosphere() const { return *atmosphere_; }
   void require_within_reach(std::string_view option, double vapor) const;
 
-  /// The median vapor of the grid's pixels, whose spectra are `sample`; none if none gives one.
-  std::optional<double> median_vapor(Request& request, const Array& sample) const;
-  /// Objects to a median that lies at the end of the levels, and so in truth beyond them.
+  /// The cube, and the maps that its vapor depends on.
+  [[nodiscard]] std::vector<Source*> sources_to_sample(Request& request) const;
+  /// From samples of those sources.
+  [[nodiscard]] SampledVapor vapor_in(Request& request, const Samples& samples) const;
+  /// Whether a median lies at the end of the levels, and so in truth beyond them.
+  [[nodiscard]] bool is_beyond_reach(double vapor) const;
+  /// Objects to such a median.
   void check_median_vapor(Request& request, double vapor) const;
+  /// If no sampled pixel gives a vapor: objects to a map whose values all pass for fill, as scaled
+  /// integers do.
+  void require_mapped_vapor(Request& request, const Samples& samples) const;
 
   /// The last pass, without its outputs and its worker.
   [[nodiscard]] Pass plan_pass(Request& request) const;
@@ -55,16 +63,12 @@ class SceneInputs {
  private:
   void make_atmosphere(Request& request);
   [[nodiscard]] std::optional<Pass> state_recognising_pass(Request& request);
-  /// Objects to a map whose values all pass for fill, as scaled integers do.
-  void require_mapped_vapor(Request& request) const;
 
   std::optional<double> fixed_vapor_;
   bool has_vapor_map_ = false;
   bool is_map_a_state_ = false;
   std::unique_ptr<Source> vapor_map_;
   std::unique_ptr<SceneAtmosphere> atmosphere_;
-  OwnedArray sampled_vapor_;
-  OwnedArray sampled_elevation_;
 };
 
 }  // namespace ckn

@@ -39,11 +39,28 @@ Index first_of(const IndexList& window) {
   return window.indices.empty() ? 0 : window.indices.front();
 }
 
-/// The median of a sample's positive values.
-float typical_value(const SampledSpectra& spectra) {
-  std::vector<float> values = spectra.values();
-  std::erase_if(values, [](float value) { return !(value > 0); });
-  return median(std::move(values)).value_or(0);
+/// The median of a sample's positive values, if it is above a limit.
+std::optional<float> typical_value_above(float limit, const SampledSpectra& spectra) {
+  const auto for_each_value = [&](const auto& use) {
+    spectra.visit([&](const auto& at) {
+      for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+        for (Index band = 0; band < spectra.bands(); ++band) use(at(pixel, band));
+      }
+    });
+  };
+  // Counting is far quicker than finding the median.
+  Index positive = 0;
+  Index above = 0;
+  for_each_value([&](float value) {
+    positive += value > 0 ? 1 : 0;
+    above += value > limit ? 1 : 0;
+  });
+  if (2 * above < positive) return std::nullopt;
+  std::vector<float> values;
+  for_each_value([&](float value) {
+    if (value > 0) values.push_back(value);
+  });
+  return median(std::move(values));
 }
 
 class Simulate final : public Task {
@@ -70,11 +87,11 @@ class Simulate final : public Task {
   Passes passes(Request& request) override {
     const PixelGrid grid = PixelGrid::of_about(64, layout_);
     Passes passes;
-    scene_.add_passes(request, grid, passes);
+    scene_.add_passes(request, passes);
     passes.push_back(computation([this, &request] { describe_radiance(request); }));
     passes.emplace_back([this, &request, grid] {
-      return sampling_pass(request.context(), request.input("reflectance"), grid,
-                           [this, &request](const OwnedArray& sample) { judge(request, sample); });
+      return sampling_pass(request.context(), scene_.sources_to_sample(request), grid,
+                           [this, &request](const Samples& samples) { judge(request, samples); });
     });
     passes.emplace_back([this, &request] { return simulating_pass(request); });
     return passes;
@@ -84,7 +101,7 @@ class Simulate final : public Task {
   void describe_radiance(Request& request) {
     const Source& surface = request.input("reflectance");
     metadata_ = derived_metadata(surface.metadata());
-    scene_.choice.describe(metadata_);
+    scene_.choice.describe(request, metadata_);
     // The sun of the day on which the surface was measured is not the one that lights it now.
     if (stated_solar_zenith(request, surface)) {
       const std::string& time = metadata_.acquisition.time_utc;
@@ -104,17 +121,21 @@ class Simulate final : public Task {
     if (request.has("noise")) read_noise_models(request, metadata_.wavelengths_nm, noise_);
   }
 
-  void judge(Request& request, const Array& sample) const {
+  void judge(Request& request, const Samples& samples) const {
     constexpr float brightest = 1.5F;
-    if (const float typical = typical_value({sample, scene_.cube.stored()}); typical > brightest) {
+    if (const auto typical =
+            typical_value_above(brightest, {samples.front(), scene_.cube.stored()})) {
       scene_.choice.object(
           request,
           fmt::format(
               "reflectance: its values are typically {:g}, expected 0 to 1; it may need --scale",
-              typical));
+              *typical));
     }
-    if (const auto vapor = scene_.median_vapor(request, sample))
+    if (const std::optional<double> vapor = scene_.vapor_in(request, samples).median) {
       scene_.check_median_vapor(request, *vapor);
+    } else {
+      scene_.require_mapped_vapor(request, samples);
+    }
   }
 
   Pass simulating_pass(Request& request) const {

@@ -50,6 +50,12 @@ Lut for_bands_of(Request& request, std::string_view cube, const Lut& lut) {
   return lut.with_bands(match.table_bands);
 }
 
+void add_bands_of(Request& request, std::string_view cube, Key& key) {
+  key.add(cube, request.argument(cube)->array.has_value(),
+          request.uncut_layout(cube).extent(Axis::band), request.reading().bands.indices,
+          request.input(cube).metadata().wavelengths_nm);
+}
+
 std::optional<std::string> mismatch_of_widths(const BandSet& cube, const BandSet& table) {
   constexpr double tolerated_share = 0.2;
   for (std::size_t band = 0; band < std::min(cube.fwhm_nm.size(), table.fwhm_nm.size()); ++band) {

@@ -12,6 +12,8 @@ namespace ckn {
 
 /// The LUT with exactly the bands of the input `cube`. It throws if it lacks one.
 Lut for_bands_of(Request& request, std::string_view cube, const Lut& lut);
+/// Adds all that it takes from the request to a key.
+void add_bands_of(Request& request, std::string_view cube, Key& key);
 
 // Each gives a reason to refuse the LUT, if there is one.
 std::optional<std::string> mismatch_of_widths(const BandSet& cube, const BandSet& table);
