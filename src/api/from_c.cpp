@@ -95,7 +95,9 @@ std::vector<Argument> arguments_from_c(const ckn_argument* arguments, int count)
 }
 
 std::vector<GivenOption> options_from_c(const char* const* options) {
+  constexpr std::size_t usual_most = 8;
   std::vector<GivenOption> list;
+  list.reserve(usual_most);
   for (; options != nullptr && *options != nullptr; ++options) {
     list.push_back(GivenOption::parse(*options));
   }

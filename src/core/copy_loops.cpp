@@ -11,12 +11,14 @@ std::vector<CopyLoop> copy_loops(const Array& from, const Array& to) {
     fail(Status::internal_error, "cannot copy {} to {}", from.layout.text(), to.layout.text());
   }
   std::vector<CopyLoop> axes;
+  axes.reserve(max_rank);
   for (const auto& [axis, extent] : to.layout.dimensions()) {
     if (extent != 1) axes.push_back({extent, from.stride(axis), to.stride(axis)});
   }
   std::ranges::sort(axes, {}, &CopyLoop::to_stride);
 
   std::vector<CopyLoop> loops;
+  loops.reserve(max_rank);
   for (const CopyLoop& axis : axes) {
     const bool continues = !loops.empty() &&
                            axis.from_stride == loops.back().from_stride * loops.back().count &&

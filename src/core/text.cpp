@@ -26,11 +26,12 @@ std::optional<T> parse(std::string_view text) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blanks);
-  // Even an empty result lies within the text, so that callers can join neighbouring parts.
-  if (first == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  const auto is_blank = [](char it) { return it == ' ' || it == '\t' || it == '\r' || it == '\n'; };
+  // The end first, so that an empty result lies at the text's start: callers join neighbouring
+  // parts.
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
 }
 
 std::string lowercase(std::string_view text) {

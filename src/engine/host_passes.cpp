@@ -1,8 +1,5 @@
 #include "engine/host_passes.hpp"
 
-#include <algorithm>
-#include <memory>
-
 namespace ckn {
 
 PassPlanner computation(std::function<void()> compute) {
@@ -10,31 +7,22 @@ PassPlanner computation(std::function<void()> compute) {
       [compute = std::move(compute)] { return Pass{.make_worker = on_host({.finish = compute})}; };
 }
 
-Pass sampling_pass(Context& context, std::vector<Source*> sources, const PixelGrid& grid,
+Pass sampling_pass(Context& context, const std::vector<Source*>& sources, const PixelGrid& grid,
                    std::function<void(Samples)> use) {
-  struct Sampling {
-    Context& context;
-    std::vector<Source*> sources;
-    PixelGrid grid;
-    std::function<void(Samples)> use;
-    Samples samples;
-  };
+  auto sampler = std::make_shared<Sampler>(context, grid);
+  for (Source* source : sources) sampler->add(source);
+  return sampling_pass(std::move(sampler), std::move(use));
+}
+
+Pass sampling_pass(std::shared_ptr<Sampler> sampler, std::function<void(Samples)> use) {
   Pass pass;
   // Each line of a compressed file may cost a row of chunks.
-  const auto is_file = [](const Source* it) { return it != nullptr && it->array() == nullptr; };
-  if (std::ranges::any_of(sources, is_file))
-    pass.work = {{.axis = Axis::line, .extent = grid.lines.count, .longest = 1}};
-  pass.make_worker =
-      [owner = std::make_shared<Sampling>(
-           Sampling{context, std::move(sources), grid, std::move(use)})](Cuda* /*cuda*/) -> Worker {
-    Sampling& it = *owner;
-    it.samples = allocate_samples(it.context, it.sources, it.grid);
-    const auto read = [&it](const Slab& slab) {
-      const Range numbers = slab.work[Axis::line];
-      read_samples(it.context, it.sources, it.grid,
-                   {numbers.begin, std::min(numbers.end, it.grid.lines.count)}, it.samples);
-    };
-    return {.run = read, .finish = [&it] { it.use(std::move(it.samples)); }};
+  if (sampler->reads_files())
+    pass.work = {{.axis = Axis::line, .extent = sampler->lines(), .longest = 1}};
+  // A pass outlives its workers.
+  pass.make_worker = [sampler = std::move(sampler), use = std::move(use)](Cuda* /*cuda*/) {
+    return Worker{.run = [&sampler](const Slab& slab) { sampler->read(slab.work[Axis::line]); },
+                  .finish = [&sampler, &use] { use(sampler->take()); }};
   };
   return pass;
 }

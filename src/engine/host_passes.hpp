@@ -3,7 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string_view>
+#include <vector>
 
 #include "engine/pass.hpp"
 #include "engine/sampling.hpp"
@@ -19,8 +21,10 @@ inline auto on_host(Worker worker) {
 PassPlanner computation(std::function<void()> compute);
 
 /// Reads the sources' stored values on a grid, and hands them to `use`.
-Pass sampling_pass(Context& context, std::vector<Source*> sources, const PixelGrid& grid,
+Pass sampling_pass(Context& context, const std::vector<Source*>& sources, const PixelGrid& grid,
                    std::function<void(Samples)> use);
+/// The same for a sampler that has its sources.
+Pass sampling_pass(std::shared_ptr<Sampler> sampler, std::function<void(Samples)> use);
 
 /// Gives the worker every pixel of a source in order, as slabs of [band, sample, line] by `name`.
 Pass scanning_pass(std::string_view name, Source& source, Worker worker);

@@ -58,7 +58,8 @@ void Job::step(double seconds) {
   if (is_done()) return;
   if (state_ == State::failed)
     fail(Status::bad_usage, "job: it has failed, and can only be closed");
-  const Clock::time_point start = Clock::now();
+  const bool is_timed = seconds < std::numeric_limits<double>::infinity();
+  const Clock::time_point start = is_timed ? Clock::now() : opened_;
   try {
     if (std::exchange(state_, State::running) == State::described) {
       check_outputs_are_separate(request_);
@@ -66,7 +67,7 @@ void Job::step(double seconds) {
     }
     do {
       advance();
-    } while (!is_done() && seconds_since(start) < seconds);
+    } while (!is_done() && (!is_timed || seconds_since(start) < seconds));
     if (runner_ && !is_done()) runner_->settle();
   } catch (...) {
     runner_.reset();  // its threads must not outlive this call
@@ -125,6 +126,7 @@ bool Job::run_slab() {
 
 void Job::open_outputs() {
   pending_ = request_.create_output_files();
+  output_lanes_.reserve(pass_->outputs.size());
   for (const Output& output : pass_->outputs) {
     if (!request_.has(output.name)) continue;
     Sink* sink = sinks_.emplace_back(open_sink(request_, output)).get();

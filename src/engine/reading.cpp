@@ -44,6 +44,7 @@ void override_scaling(const Reading& reading, Source& source) {
 }
 
 void override_bands(Request& request, Source& cube) {
+  if (!request.has("wavelengths") && !request.has("fwhm")) return;
   Metadata given;
   if (request.is_file("wavelengths") && !lowercase(request.path("wavelengths")).ends_with(".npy")) {
     given = request.files().read_wavelengths(request.path("wavelengths"), request.report());
@@ -53,8 +54,9 @@ void override_bands(Request& request, Source& cube) {
   const Index bands = cube.layout().extent(Axis::band);
   if (request.has("fwhm")) given.fwhm_nm = given_band_widths(request, bands);
 
-  replace_band_list("wavelengths", given.wavelengths_nm, bands, cube.metadata().wavelengths_nm);
-  replace_band_list("fwhm", given.fwhm_nm, bands, cube.metadata().fwhm_nm);
+  replace_band_list("wavelengths", std::move(given.wavelengths_nm), bands,
+                    cube.metadata().wavelengths_nm);
+  replace_band_list("fwhm", std::move(given.fwhm_nm), bands, cube.metadata().fwhm_nm);
 }
 
 /// Inputs on the scene's grid must agree before they are cut, or the windows would not line up.
@@ -193,8 +195,9 @@ void Reading::apply(Request& request) const {
 
 std::vector<double> given_band_widths(Request& request, Index bands) {
   if (!request.has("fwhm")) return {};
-  const std::vector<double> widths = request.input("fwhm").read_values<double>();
-  return widths.size() == 1 ? std::vector<double>(bands, widths.front()) : widths;
+  std::vector<double> widths = request.input("fwhm").read_values<double>();
+  if (widths.size() == 1) widths = std::vector<double>(bands, widths.front());
+  return widths;
 }
 
 void add_band_operands(Operation& operation) {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/tiling.hpp"
 #include "io/array_ends.hpp"
 
 namespace ckn {
 namespace {
 
-bool is_on_device(const Source* source) {
-  return source != nullptr && source->array() != nullptr && !source->array()->on_host();
+bool is_on_device(const Source& source) {
+  return source.array() != nullptr && !source.array()->on_host();
 }
 
 Box first_level() { return Box().with(Axis::vapor, {0, 1}); }
@@ -91,46 +92,58 @@ void fetch(Context& context, const Array& from, const Array& to) {
 }
 
 MemoryPool& landing_pool(Context& context, const Source& source) {
-  return is_on_device(&source) ? context.cuda(source.array()->device).pinned_pool()
-                               : context.cpu.pool();
+  return is_on_device(source) ? context.cuda(source.array()->device).pinned_pool()
+                              : context.cpu.pool();
 }
 
-Samples allocate_samples(Context& context, std::span<Source* const> sources,
-                         const PixelGrid& grid) {
-  Samples samples(sources.size());
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    if (sources[at] == nullptr) continue;
-    const Layout& scene = sources[at]->layout();
-    samples[at] = landing_pool(context, *sources[at])
-                      .take(Layout(scene.type(), {{Axis::band, scene.extent(Axis::band)},
-                                                  {Axis::sample, grid.samples.count},
-                                                  {Axis::line, grid.lines.count}}));
+Sampler::~Sampler() {
+  try {
+    wait();                 // or the device would write to memory that has gone back to its pool
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the job has failed already
   }
-  return samples;
 }
 
-void read_samples(Context& context, std::span<Source* const> sources, const PixelGrid& grid,
-                  Range numbers, const Samples& samples) {
-  const Box lines = Box().with(Axis::line, numbers);
-  // Devices come last, so that a file's failure leaves no copy under way.
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    Source* source = sources[at];
-    if (source == nullptr || is_on_device(source)) continue;
+void Sampler::add(Source* source) {
+  OwnedArray& sample = samples_.emplace_back();
+  if (source == nullptr) return;
+  const Layout& scene = source->layout();
+  sample = landing_pool(context_, *source)
+               .take(Layout(scene.type(), {{Axis::band, scene.extent(Axis::band)},
+                                           {Axis::sample, grid_.samples.count},
+                                           {Axis::line, grid_.lines.count}}));
+  if (!is_on_device(*source)) {
+    unread_.emplace_back(source, static_cast<const Array&>(sample));
+    return;
+  }
+  const Cuda& cuda = context_.cuda(source->array()->device);
+  if (std::ranges::count(senders_, &cuda) == 0) senders_.push_back(&cuda);
+  const Cuda::Selection selection(cuda.ordinal());
+  cuda.copy(picked_from(*source, grid_), sample);
+}
+
+bool Sampler::reads_files() const {
+  return std::ranges::any_of(unread_, [](const auto& it) { return it.first->array() == nullptr; });
+}
+
+void Sampler::read(Range numbers) {
+  numbers.end = std::min(numbers.end, lines());
+  const Box part = Box().with(Axis::line, numbers);
+  for (const auto& [source, sample] : unread_) {
     if (source->array() == nullptr) {
-      read_by_lines(context, *source, grid, numbers, samples[at]);
+      read_by_lines(context_, *source, grid_, numbers, sample);
     } else {
-      context.cpu.copy(picked_from(*source, grid).slice(lines), samples[at].slice(lines));
+      context_.cpu.copy(picked_from(*source, grid_).slice(part), sample.slice(part));
     }
   }
-  std::vector<const Cuda*> busy;
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    if (!is_on_device(sources[at])) continue;
-    const Cuda& cuda = context.cuda(sources[at]->array()->device);
-    const Cuda::Selection selection(cuda.ordinal());
-    cuda.copy(picked_from(*sources[at], grid).slice(lines), samples[at].slice(lines));
-    if (std::ranges::count(busy, &cuda) == 0) busy.push_back(&cuda);
-  }
-  for (const Cuda* cuda : busy) {
+}
+
+Samples Sampler::take() {
+  wait();
+  return std::move(samples_);
+}
+
+void Sampler::wait() {
+  for (const Cuda* cuda : std::exchange(senders_, {})) {
     const Cuda::Selection selection(cuda->ordinal());
     cuda->synchronize();
   }

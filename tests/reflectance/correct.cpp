@@ -295,3 +295,35 @@ TEST_CASE_FIXTURE(SmallScene, "correct refuses what it cannot do") {
   sky.nodes(1) = 0.5;
   check_refused(CKN_BAD_DATA, {"vapor node 1", "rising"}, [&] { run(); });
 }
+
+TEST_CASE("what a glance at the scene leaves open is decided by a closer look") {
+  const ToySky sky;
+  ToyScene scene(sky, test::bil, 640, 1);
+  const auto run = [&] { correct(sky.with({"radiance", scene.radiance}), {}); };
+  // The glance takes every tenth pixel, from the fifth.
+  const auto change = [&](bool is_glanced_at, const auto& value_in) {
+    for (int sample = 0; sample < 640; ++sample) {
+      if ((sample % 10 == 4) != is_glanced_at) continue;
+      for (int band = 0; band < sky.bands(); ++band)
+        scene.radiance(sample, band) = static_cast<float>(value_in(sample, band));
+    }
+  };
+  change(false, [&](int /*sample*/, int band) { return sky.radiance(0.3, band, 3); });
+  run();
+  const std::string bad_bands = test::context().report("bad_bands");
+  REQUIRE(reported("fallback_vapor") != doctest::Approx(3).epsilon(0.01));
+
+  SUBCASE("fill") {
+    change(true, [](int /*sample*/, int /*band*/) { return NAN; });
+  }
+  SUBCASE("a band that seems dead") {
+    change(true,
+           [&](int sample, int band) { return band == 7 ? 0 : scene.radiance(sample, band); });
+  }
+  SUBCASE("glint") {
+    change(true, [&](int /*sample*/, int band) { return sky.radiance(1.5, band, 3); });
+  }
+  run();
+  CHECK(reported("fallback_vapor") == doctest::Approx(3).epsilon(0.01));
+  CHECK(test::context().report("bad_bands") == bad_bands);
+}

@@ -65,7 +65,8 @@ void GeometryOptions::add_passes(Request& request, const Acquisition& product, P
   const bool has_obs = request.has("obs");
   const Acquisition& dated =
       product.time_utc.empty() && has_obs ? request.input("obs").metadata().acquisition : product;
-  moment_ = find_moment(given_, dated.time_utc);
+  moment_ = *request.memo().recall(Key(given_.date, given_.time, dated.time_utc),
+                                   [&] { return find_moment(given_, dated.time_utc); });
 
   if (has_obs) passes.push_back(averaging<ObservationMean>(request, "obs", measured_.obs));
   if (request.has("loc") && (!has_obs || !given_.time.empty()) && moment_.time_of_day)

@@ -194,6 +194,7 @@ Source* AtmosphereChoice::dem() const {
 }
 
 std::string AtmosphereChoice::aod_phrase() const {
+  if (!kept_) return "";
   const std::vector<double>& aod = lut().nodes(aod_axis);
   return aod.empty() ? "" : fmt::format(", aerosol {:.3g}", aod.front());
 }

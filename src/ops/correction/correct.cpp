@@ -56,7 +56,7 @@ class Correct final : public Task {
     scene_.add_passes(request, passes);
     passes.push_back(computation([this, &request] { prepare_retrieval(request); }));
     survey_.add_passes(request,
-                       {.sources = [this, &request] { return scene_.sources_to_sample(request); },
+                       {.maps = [this] { return scene_.maps(); },
                         .after_glance = [this, &request] { judge_glance(request); },
                         .typical_terms = [this] { return typical_terms(); },
                         .after_closer_look = [this, &request] { judge_sample(request); }},

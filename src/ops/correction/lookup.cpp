@@ -92,8 +92,7 @@ class Lookup final : public Task {
       passes.push_back(computation([this, &request] { choose_levels(request); }));
       survey_.add_passes(
           request,
-          {.sources = [&request] { return std::vector{&request.input("radiance")}; },
-           .after_glance =
+          {.after_glance =
                [this, &request] {
                  survey_.conclude_at_a_glance(request, *middle_terms_, metadata_);
                },
@@ -177,16 +176,17 @@ class Lookup final : public Task {
   Pass lookup_pass(Request& request) {
     survey_.release();
     const auto values = static_cast<double>(out_.count());
-    Pass pass{.inputs = {{.name = "radiance", .layout = in_}},
-              .work = work_axes(out_),
+    Pass pass{.work = work_axes(out_),
               .cost = {.core_seconds = values / 3e9, .gpu_seconds = values / 2e11}};
+    pass.inputs.reserve(2);
+    pass.inputs.push_back({.name = "radiance", .layout = in_});
     if (is_bare_) {
       const Layout terms = request.input("atmosphere").layout().with_type(DType::float32);
       pass.inputs.push_back({"atmosphere", Delivery::whole, terms});
     }
-    pass.outputs.push_back(
-        {"reflectance", out_,
-         is_bare_ ? derived_metadata(request.input("radiance").metadata()) : metadata_});
+    if (is_bare_ && !request.writes_only_arrays())
+      metadata_ = derived_metadata(request.input("radiance").metadata());
+    pass.outputs.push_back({"reflectance", out_, metadata_});
     if (request.is_file("reflectance")) summarise(request.report());
     return with_kernels(std::move(pass), request.cpu(), [this, &request](auto& executor) {
       return worker_on(executor, request.memo());
@@ -254,8 +254,8 @@ class Lookup final : public Task {
   Layout in_;
   Layout out_;
   TermSlots slots_ = usual_slots;
-  // Unless it is bare:
   Metadata metadata_;
+  // Unless it is bare:
   Kept<RadianceSurvey::Terms> middle_terms_;
   Kept<std::vector<float>> terms_;
 };

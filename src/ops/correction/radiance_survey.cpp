@@ -14,6 +14,14 @@ namespace {
 constexpr Index pixels_at_a_glance = 64;
 constexpr Index pixels_at_a_closer_look = 1024;
 
+std::shared_ptr<Sampler> start_sampling(Request& request, Index pixels) {
+  Source& radiance = request.input("radiance");
+  auto sampler =
+      std::make_shared<Sampler>(request.context(), PixelGrid::of_about(pixels, radiance.layout()));
+  sampler->add(&radiance);
+  return sampler;
+}
+
 std::vector<Index> united(const std::vector<Index>& some, const std::vector<Index>& others) {
   std::vector<Index> all(some.size() + others.size());
   all.erase(std::ranges::set_union(some, others, all.begin()).out, all.end());
@@ -96,14 +104,18 @@ void RadianceSurvey::mark_bad_bands(Request& request) const {
 
 void RadianceSurvey::add_passes(Request& request, Steps steps, Passes& passes) {
   steps_ = std::move(steps);
-  passes.emplace_back([this, &request]() -> std::optional<Pass> {
-    const Layout& scene = request.input("radiance").layout();
-    if (scene.extent(Axis::sample) * scene.extent(Axis::line) < telling_pixels) return std::nullopt;
-    return look(request, pixels_at_a_glance, steps_.after_glance);
-  });
+  const Layout& scene = request.input("radiance").layout();
+  if (scene.extent(Axis::sample) * scene.extent(Axis::line) >= telling_pixels) {
+    // A device sends the pixels while the earlier passes find the atmosphere.
+    glance_ = start_sampling(request, pixels_at_a_glance);
+    passes.emplace_back([this, &request] {
+      if (!glance_) glance_ = start_sampling(request, pixels_at_a_glance);  // after a cancel
+      return look(std::move(glance_), steps_.after_glance);
+    });
+  }
   passes.emplace_back([this, &request]() -> std::optional<Pass> {
     if (is_concluded_) return std::nullopt;
-    return look(request, pixels_at_a_closer_look, [this, &request] {
+    return look(start_sampling(request, pixels_at_a_closer_look), [this, &request] {
       dead_ = DeadBands(*spectra_, BandSet::of(request.input("radiance").metadata()),
                         steps_.typical_terms());
     });
@@ -115,14 +127,15 @@ void RadianceSurvey::add_passes(Request& request, Steps steps, Passes& passes) {
   });
 }
 
-Pass RadianceSurvey::look(Request& request, Index pixels, std::function<void()> then) {
-  const PixelGrid grid = PixelGrid::of_about(pixels, request.input("radiance").layout());
-  return sampling_pass(request.context(), steps_.sources(), grid,
-                       [this, then = std::move(then)](Samples samples) {
-                         samples_ = std::move(samples);
-                         spectra_.emplace(samples_.front(), radiance_.stored());
-                         then();
-                       });
+Pass RadianceSurvey::look(std::shared_ptr<Sampler> sampler, std::function<void()> then) {
+  if (steps_.maps) {
+    for (Source* map : steps_.maps()) sampler->add(map);
+  }
+  return sampling_pass(std::move(sampler), [this, then = std::move(then)](Samples samples) {
+    samples_ = std::move(samples);
+    spectra_.emplace(samples_.front(), radiance_.stored());
+    then();
+  });
 }
 
 std::optional<Pass> RadianceSurvey::search_for_light(Source& cube) {

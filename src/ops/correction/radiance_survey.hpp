@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,8 +25,8 @@ class RadianceSurvey {
 
   /// An operation's part in the survey.
   struct Steps {
-    /// What to sample, the radiance first.
-    std::function<std::vector<Source*>()> sources;
+    /// If any: what to sample after the radiance.
+    std::function<std::vector<Source*>()> maps;
     /// May call `conclude_at_a_glance`.
     std::function<void()> after_glance;
     /// Unless that has concluded the survey: the atmosphere by which to find dead bands,
@@ -64,7 +65,7 @@ class RadianceSurvey {
   }
 
  private:
-  [[nodiscard]] Pass look(Request& request, Index pixels, std::function<void()> then);
+  [[nodiscard]] Pass look(std::shared_ptr<Sampler> sampler, std::function<void()> then);
   [[nodiscard]] std::optional<Pass> search_for_light(Source& cube);
   [[nodiscard]] Kept<RadianceChecks> checks_for(Request& request, const Metadata& output,
                                                 const std::vector<Index>& bad) const;
@@ -76,6 +77,7 @@ class RadianceSurvey {
   bool keeps_ = false;
 
   Steps steps_;
+  std::shared_ptr<Sampler> glance_;
   Samples samples_;
   std::optional<SampledSpectra> spectra_;
   DeadBands dead_;

@@ -104,10 +104,6 @@ void SceneInputs::require_within_reach(std::string_view option, double vapor) co
        vapor, reach.driest, reach.wettest, reach.driest_node, reach.wettest_node);
 }
 
-std::vector<Source*> SceneInputs::sources_to_sample(Request& request) const {
-  return {&request.input(cube.name()), vapor_map_.get(), fixed_vapor_ ? nullptr : choice.dem()};
-}
-
 SampledVapor SceneInputs::vapor_in(Request& request, const Samples& samples) const {
   ScenePart part{&samples[sampled_cube], &samples[sampled_vapor], &samples[sampled_elevation]};
   if (fixed_vapor_) return {fixed_vapor_, part.pixels()};

@@ -34,9 +34,11 @@ class SceneInputs {
   [[nodiscard]] SceneAtmosphere& atmosphere() const { return *atmosphere_; }
   void require_within_reach(std::string_view option, double vapor) const;
 
-  /// The cube, and the maps that its vapor depends on.
-  [[nodiscard]] std::vector<Source*> sources_to_sample(Request& request) const;
-  /// From samples of those sources.
+  /// Those that a pixel's vapor depends on; either may be null.
+  [[nodiscard]] std::vector<Source*> maps() const {
+    return {vapor_map_.get(), fixed_vapor_ ? nullptr : choice.dem()};
+  }
+  /// From samples of the cube and of those maps.
   [[nodiscard]] SampledVapor vapor_in(Request& request, const Samples& samples) const;
   /// Whether a median lies at the end of the levels, and so in truth beyond them.
   [[nodiscard]] bool is_beyond_reach(double vapor) const;

@@ -41,25 +41,25 @@ Index first_of(const IndexList& window) {
 
 /// The median of a sample's positive values, if it is above a limit.
 std::optional<float> typical_value_above(float limit, const SampledSpectra& spectra) {
-  const auto for_each_value = [&](const auto& use) {
-    spectra.visit([&](const auto& at) {
-      for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
-        for (Index band = 0; band < spectra.bands(); ++band) use(at(pixel, band));
-      }
-    });
-  };
   // Counting is far quicker than finding the median.
-  Index positive = 0;
-  Index above = 0;
-  for_each_value([&](float value) {
-    positive += value > 0 ? 1 : 0;
-    above += value > limit ? 1 : 0;
+  Index majority = 0;  // of the values above the limit, over the other positive ones
+  spectra.visit([&](const auto& at) {
+    for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+      int lead = 0;  // as narrow as the values, so that the loop vectorises
+      for (Index band = 0; band < spectra.bands(); ++band) {
+        const float value = at(pixel, band);
+        lead += (value > limit ? 2 : 0) - (value > 0 ? 1 : 0);
+      }
+      majority += lead;
+    }
   });
-  if (2 * above < positive) return std::nullopt;
+  if (majority < 0) return std::nullopt;
   std::vector<float> values;
-  for_each_value([&](float value) {
-    if (value > 0) values.push_back(value);
-  });
+  for (Index pixel = 0; pixel < spectra.count(); ++pixel) {
+    for (Index band = 0; band < spectra.bands(); ++band) {
+      if (spectra.at(pixel, band) > 0) values.push_back(spectra.at(pixel, band));
+    }
+  }
   return median(std::move(values));
 }
 
@@ -90,7 +90,9 @@ class Simulate final : public Task {
     scene_.add_passes(request, passes);
     passes.push_back(computation([this, &request] { describe_radiance(request); }));
     passes.emplace_back([this, &request, grid] {
-      return sampling_pass(request.context(), scene_.sources_to_sample(request), grid,
+      std::vector<Source*> sources = scene_.maps();
+      sources.insert(sources.begin(), &request.input("reflectance"));
+      return sampling_pass(request.context(), sources, grid,
                            [this, &request](const Samples& samples) { judge(request, samples); });
     });
     passes.emplace_back([this, &request] { return simulating_pass(request); });
