@@ -133,7 +133,7 @@ Pass RadianceSurvey::look(std::shared_ptr<Sampler> sampler, std::function<void()
   }
   return sampling_pass(std::move(sampler), [this, then = std::move(then)](Samples samples) {
     samples_ = std::move(samples);
-    spectra_.emplace(samples_.front(), radiance_.stored());
+    spectra_ = std::make_unique<SampledSpectra>(samples_.front(), radiance_.stored());
     then();
   });
 }

@@ -79,7 +79,7 @@ class RadianceSurvey {
   Steps steps_;
   std::shared_ptr<Sampler> glance_;
   Samples samples_;
-  std::optional<SampledSpectra> spectra_;
+  std::unique_ptr<SampledSpectra> spectra_;
   DeadBands dead_;
   bool is_concluded_ = false;
   std::vector<Index> blanked_;
