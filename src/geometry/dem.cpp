@@ -5,41 +5,30 @@
 
 #include "atmosphere/interpolation.hpp"
 #include "core/error.hpp"
-#include "geometry/pixels.hpp"
 
 namespace ckn {
 
-void ElevationSurvey::add(const Array& pixels) {
-  for_each_pixel(pixels, [&](const float* metres) {
-    const double km = *metres * 1e-3;
-    // Fill is 9999, or far higher.
-    if (km > max_elevation_km && km < 30 && *metres != 9999) {
-      fail(Status::bad_data,
-           "{}: got a height of {:g}, expected metres; if it is in feet, its file must state that "
-           "unit",
-           name_, *metres);
-    }
-    if (!is_within(km, min_elevation_km, max_elevation_km)) {
-      strange_ += std::isnan(km) ? 0 : 1;
-      return;
-    }
-    range_.min_km = std::min(range_.min_km, km);
-    range_.max_km = std::max(range_.max_km, km);
-    sum_km_ += km;
-    ++valid_;
-  });
-}
-
-ElevationRange ElevationSurvey::result(Report& report) const {
-  if (valid_ == 0) {
+ElevationRange elevation_range(const geometry::HeightTally& heights, std::string_view name,
+                               Report& report) {
+  using geometry::max_height_m;
+  using geometry::min_height_m;
+  if (heights.in_feet > 0) {
+    fail(Status::bad_data,
+         "{}: got a height of {:g}, expected metres; if it is in feet, its file must state that "
+         "unit",
+         name, heights.in_feet);
+  }
+  if (heights.valid == 0) {
     fail(Status::bad_data, "{}: found no height between {} and {}, expected metres above sea level",
-         name_, 1000 * min_elevation_km, 1000 * max_elevation_km);
+         name, min_height_m, max_height_m);
   }
-  if (strange_ > 0) {
+  if (heights.strange > 0) {
     report.warn(fmt::format("{}: {} heights are not between {} and {} metres, and count as missing",
-                            name_, strange_, 1000 * min_elevation_km, 1000 * max_elevation_km));
+                            name, heights.strange, min_height_m, max_height_m));
   }
-  return {range_.min_km, sum_km_ / static_cast<double>(valid_), range_.max_km};
+  const double mean_m = static_cast<double>(heights.sum) / static_cast<double>(heights.valid) /
+                        geometry::HeightTally::units_per_metre;
+  return {heights.min_m * 1e-3, mean_m * 1e-3, heights.max_m * 1e-3};
 }
 
 std::vector<double> elevation_nodes(const ElevationRange& range) {

@@ -4,14 +4,14 @@
 #include <string_view>
 #include <vector>
 
-#include "core/array.hpp"
 #include "core/report.hpp"
+#include "kernels/geometry/heights.hpp"
 
 namespace ckn {
 
 /// Elevations beyond these are fill.
-inline constexpr double min_elevation_km = -0.5;
-inline constexpr double max_elevation_km = 9;
+inline constexpr double min_elevation_km = geometry::min_height_m / 1000;
+inline constexpr double max_elevation_km = geometry::max_height_m / 1000;
 
 struct ElevationRange {
   double min_km = max_elevation_km;
@@ -19,22 +19,9 @@ struct ElevationRange {
   double max_km = min_elevation_km;
 };
 
-class ElevationSurvey {
- public:
-  /// `name` starts the messages.
-  explicit ElevationSurvey(std::string_view name) : name_(name) {}
-
-  /// Pixels of one band of float32 metres above sea level.
-  void add(const Array& pixels);
-  [[nodiscard]] ElevationRange result(Report& report) const;
-
- private:
-  std::string_view name_;
-  ElevationRange range_;
-  double sum_km_ = 0;
-  Index valid_ = 0;
-  Index strange_ = 0;
-};
+/// Throws if the heights cannot be metres. `name` starts the messages.
+ElevationRange elevation_range(const geometry::HeightTally& heights, std::string_view name,
+                               Report& report);
 
 /// Evenly spaced over the range, close enough to interpolate between; none if the scene is flat.
 std::vector<double> elevation_nodes(const ElevationRange& range);

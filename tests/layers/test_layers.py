@@ -54,7 +54,7 @@ MAY_USE = {
     "io": BASE,
     "engine": BASE,
     "atmosphere": BASE | {"kernels"},
-    "geometry": BASE | {"atmosphere"},
+    "geometry": BASE | {"kernels", "atmosphere"},
     "correction": BASE | {"kernels", "atmosphere", "geometry"},
     "retrieval": BASE | {"kernels", "atmosphere", "correction"},
     "imaging": BASE | {"kernels", "engine"},

@@ -1,5 +1,6 @@
 #include "ops/atmosphere/geometry_options.hpp"
 
+#include "engine/back_end.hpp"
 #include "engine/host_passes.hpp"
 #include "engine/same_grid.hpp"
 #include "geometry/map_bands.hpp"
@@ -17,6 +18,29 @@ PassPlanner averaging(Request& request, std::string_view name, std::optional<Res
                          {.run = [mean, name](const Slab& slab) { mean->add(slab[name]); },
                           .finish = [mean, &result] { result = mean->result(); }});
   };
+}
+
+/// A DEM on a device is surveyed there, since fetching it would take as long as the correction.
+Pass surveying_pass(Request& request, std::string_view name, Source& dem,
+                    std::optional<ElevationRange>& range) {
+  const auto heights = std::make_shared<geometry::HeightTally>();
+  const auto add = [&context = request.context(), heights](const Array& metres) {
+    Cuda* home = metres.on_host() ? nullptr : &context.cuda(metres.device);
+    std::optional<Cuda::Selection> selection;
+    if (home != nullptr) selection.emplace(metres.device);
+    *heights = *heights + on_back_end(context.cpu, home, [&](auto& executor) {
+      return geometry::tally_heights(executor, metres.view<const float>(Axis::sample, Axis::line));
+    });
+  };
+  const auto finish = [&request, &range, name, heights] {
+    range = elevation_range(*heights, name, request.report());
+  };
+  if (const Array* array = dem.array()) {
+    return {.make_worker = on_host(
+                {.run = [add, array](const Slab& /*slab*/) { add(*array); }, .finish = finish})};
+  }
+  return scanning_pass(
+      name, dem, {.run = [add, name](const Slab& slab) { add(slab[name]); }, .finish = finish});
 }
 
 }  // namespace
@@ -78,12 +102,7 @@ void GeometryOptions::add_passes(Request& request, const Acquisition& product, P
     Source& image = request.input(name);
     dem_ = name == "loc" ? dem_in_loc(cpu, image)
                          : as_map(cpu, view_of(cpu, image), name, elevation_band);
-    const auto survey = std::make_shared<ElevationSurvey>(name);
-    return scanning_pass(
-        name, *dem_,
-        {.run = [survey, name](const Slab& slab) { survey->add(slab[name]); },
-         .finish = [this, &request,
-                    survey] { measured_.elevations = survey->result(request.report()); }});
+    return surveying_pass(request, name, *dem_, measured_.elevations);
   });
 }
 
