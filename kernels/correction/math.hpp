@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -22,6 +23,17 @@ CKN_HD float quick_divide(float top, float bottom) {
 }
 
 CKN_HD double quick_divide(double top, double bottom) { return top / bottom; }
+
+/// 0 for what is not positive.
+CKN_HD float quick_root(float x) {
+  x = x > 0 ? x : 0;
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return std::sqrt(x);
+#endif
+}
 
 /// For positive, normal numbers. Unlike std::log, the host's version vectorises.
 CKN_HD float quick_log(float x) {

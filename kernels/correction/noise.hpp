@@ -1,17 +1,17 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 #include "core/cpu.hpp"
 #include "core/cuda.hpp"
 #include "kernels/common/split_mix.hpp"
+#include "kernels/correction/math.hpp"
 
 namespace ckn::correction {
 
 /// One band's noise at radiance L has the deviation a sqrt(b + L) + c + share L.
-struct NoiseModel {
+struct alignas(16) NoiseModel {
   float a = 0;
   float b = 0;
   float c = 0;
@@ -28,24 +28,39 @@ struct AddNoise {
   Index first_line;
 };
 
-/// Adds noise to the `number`-th value in memory order.
-CKN_HD void add_noise_at(const AddNoise& job, Index number) {
-  const Index samples = job.radiance.shape[0];
-  const Index bands = job.radiance.shape[2];
-  const Index line = number / (samples * bands);
-  const Index sample = job.bands_are_fastest ? number / bands % samples : number % samples;
-  const Index band = job.bands_are_fastest ? number % bands : number / samples % bands;
-  const std::uint64_t bits = split_mix(split_mix(split_mix(job.seed) + job.first_line + line) +
-                                       (job.first_sample + sample) * bands + band);
-  const float radius = std::sqrt(-2 * std::log((static_cast<float>(bits >> 40) + 1) * 0x1p-24F));
-  const float normal =
-      radius * std::cos(static_cast<float>(bits & 0xffffff) * (6.2831853F * 0x1p-24F));
-
-  float& value = job.radiance(sample, line, band);
-  const NoiseModel& model = job.models[band];
-  value += normal * (model.a * std::sqrt(std::max(model.b + value, 0.0F)) + model.c +
-                     model.share * std::abs(value));
+/// The cosine of a share of a turn, from 0 to 1. Unlike std::cos, it vectorises.
+CKN_HD float cosine_of_turn(float share) {
+  const float x = 6.2831853F * (std::abs(share - 0.5F) - 0.25F);  // the angle with that sine
+  const float y = x * x;
+  const float tail = 1.0F / 362880 - y * (1.0F / 39916800);
+  return x * (1 + y * (-1.0F / 6 + y * (1.0F / 120 + y * (-1.0F / 5040 + y * tail))));
 }
+
+/// Draws the noise of one line of a slab.
+class LineNoise {
+ public:
+  CKN_HD LineNoise(const AddNoise& job, Index line)
+      : bands_(job.radiance.shape[2]),
+        first_(split_mix(split_mix(job.seed) + job.first_line + line) + job.first_sample * bands_) {
+  }
+
+  /// By Box and Muller's transform.
+  [[nodiscard]] CKN_HD float added_to(float value, const NoiseModel& model, Index sample,
+                                      Index band) const {
+    const std::uint64_t bits = split_mix(first_ + sample * bands_ + band);
+    const auto share = [](std::uint64_t part) {
+      return static_cast<float>(static_cast<int>(part)) * 0x1p-24F;
+    };
+    const float normal = quick_root(-2 * quick_log(share((bits >> 40) + 1))) *
+                         cosine_of_turn(share(bits & 0xffffff));
+    return value + normal * (model.a * quick_root(model.b + value) + model.c +
+                             model.share * std::abs(value));
+  }
+
+ private:
+  Index bands_;
+  std::uint64_t first_;
+};
 
 void add_noise(Cpu& cpu, const AddNoise& job);
 void add_noise(Cuda& cuda, const AddNoise& job);
