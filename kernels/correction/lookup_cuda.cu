@@ -1,181 +1,254 @@
-// The lookup writes 100 values for each that it reads, so the kernels exist to keep memory writing:
-// few instructions a value, and writes in long runs.
+// The lookup writes up to 100 values for each that it reads, so the kernel exists to keep memory
+// writing. That takes stores of whole 32-byte sectors, though rows may start anywhere, and at each
+// level somewhere else.
+//
+// A thread owns a column: one band of a few samples, evenly spaced. A team of threads owns columns
+// that are neighbours in memory. Where a row starts `shift` values into a sector, the team's last
+// `shift` threads write for the team before it instead, and so each store covers whole sectors.
 
 #include <algorithm>
 
 #include "core/cuda_check.hpp"
+#include "core/tiling.hpp"
+#include "kernels/common/address.cuh"
+#include "kernels/common/warp.cuh"
 #include "kernels/correction/lookup.hpp"
 
 namespace ckn::correction {
 namespace {
 
 constexpr int block_threads = 256;
+constexpr int sector_values = 8;
+constexpr int max_column_length = 8;
 constexpr Index max_grid_layers = 65535;
 
-/// Plain radiance has no vapor axis, and a float holds it exactly.
-template <class Stored, Formula formula, bool IsPlain>
-struct Work {
-  Spectra<Stored, 4> in;
-  View<float, 4> out;
-  Atmosphere atmosphere;
+/// Radiance as a thread holds it, so that its excess over the path radiance is as accurate as in
+/// double precision.
+template <class Stored>
+struct Radiance {
+  float stored;
 
-  struct Value {
-    float high;
-    float low;
-  };
-
-  [[nodiscard]] __device__ bool has_levels() const { return !IsPlain && in.values.stride[2] != 0; }
-
-  __device__ Value load(const Stored* stored) const {
-    const Stored value = __ldg(stored);
-    if constexpr (IsPlain) return {in.calibration(value), 0};
-    return {in.calibration.high(value), in.calibration.low(value)};
+  __device__ static Radiance of(Stored value, const Calibration<Stored>& calibration) {
+    return {calibration.is_mark(value) ? no_data : static_cast<float>(value)};
   }
-
-  __device__ static float reflectance(Value value, Terms terms) {
-    const float excess =
-        IsPlain ? value.high - terms.path_radiance : (value.high - terms.path_radiance) + value.low;
-    return formula == Formula::physical
-               ? reflectance_ratio(excess, terms.transmitted_radiance, terms.spherical_albedo)
-               : reflectance_ratio(terms.transmitted_radiance, excess, terms.spherical_albedo);
+  [[nodiscard]] __device__ float above(float path, float2 scale) const {
+    return fmaf(stored, scale.y, fmaf(stored, scale.x, -path));
   }
 };
 
-/// For BIL and BSQ. A thread keeps `Width` neighbouring samples of one band in registers, and
-/// writes them at a few levels. Threads walk the [sample, band] plane as one run, so short rows
-/// idle none.
-///
-/// The grid's x covers a stretch of the plane, y the levels, and z the stretches of every line. A
+template <>
+struct Radiance<double> {
+  float high;
+  float low;
+
+  __device__ static Radiance of(double value, const Calibration<double>& calibration) {
+    return {calibration.high(value), calibration.low(value)};
+  }
+  [[nodiscard]] __device__ float above(float path, float2 /*scale*/) const {
+    return (high - path) + low;
+  }
+};
+
+/// By value: choosing between references would index the registers.
+template <class T>
+__device__ T chosen(bool takes_first, T first, T second) {
+  return takes_first ? T{first} : T{second};
+}
+
+struct Column {
+  int band;
+  int sample;  ///< the first; it may lie outside the line
+};
+
+/// How the threads share one line.
+struct Cuts {
+  unsigned column_length;
+  unsigned parts;      ///< along the samples
+  unsigned stretches;  ///< runs of blocks, of which the grid's x covers one
+  int levels_per_thread;
+};
+
+/// BIL and BSQ: a row is one band, and a team is a warp.
+struct AlongSamples {
+  static constexpr int team = warp_threads;
+  static constexpr int levels_at_once = 4;
+  /// Values of the column before that are not in the thread's own.
+  static constexpr int unshared = 1;
+
+  template <class T>
+  __device__ static T* next(T* value, Index /*sample_stride*/) {
+    return value + team;
+  }
+  __device__ static int row_band(const Column& column) { return column.band; }
+
+  /// A thread's own column, and the one a team's width before it. False if it has none.
+  __device__ static bool find(unsigned thread, unsigned bands, const Cuts& cuts, Column& own,
+                              Column& before) {
+    const unsigned band = thread / team / cuts.parts;
+    const unsigned part = thread / team - band * cuts.parts;
+    own = {static_cast<int>(band),
+           static_cast<int>(part * cuts.column_length * team + thread % team)};
+    before = {own.band, own.sample - team};
+    return band < bands;
+  }
+};
+
+/// BIP: a row is a whole line, whose bands and sectors both repeat after `team` pixels.
+struct AlongBands {
+  static constexpr int team = sector_values;
+  static constexpr int levels_at_once = 2;
+  static constexpr int unshared = max_column_length;
+
+  template <class T>
+  __device__ static T* next(T* value, Index sample_stride) {
+    return advanced(value, team * sample_stride);
+  }
+  __device__ static int row_band(const Column& /*column*/) { return 0; }
+
+  __device__ static bool find(unsigned thread, unsigned bands, const Cuts& cuts, Column& own,
+                              Column& before) {
+    const unsigned period = team * bands;
+    const unsigned part = thread / period;
+    const auto column_at = [&](unsigned value, int first_sample) {
+      return Column{static_cast<int>(value % bands),
+                    first_sample + static_cast<int>(value / bands)};
+    };
+    const int first_sample = part * cuts.column_length * team;
+    own = column_at(thread % period, first_sample);
+    before = column_at(thread % period + period - team, first_sample - team);
+    return part < cuts.parts;
+  }
+};
+
+/// The grid's x covers a stretch of a line, y the levels, and z the stretches of every line. A
 /// stretch's radiance is then fetched in one burst and found in L2 afterwards; reads that trickle
 /// in between the writes cost 6 % of the bandwidth.
-template <int Width, class Job>
-__global__ void __launch_bounds__(block_threads)
-    along_samples(const Job work, int levels_per_thread, unsigned stretches, unsigned first_layer) {
-  const auto samples = static_cast<unsigned>(work.out.shape[0]);
-  const unsigned line = (first_layer + blockIdx.z) / stretches;
-  const unsigned stretch = first_layer + blockIdx.z - line * stretches;
-  const unsigned first = ((stretch * gridDim.x + blockIdx.x) * block_threads + threadIdx.x) * Width;
-  const unsigned band = first / samples;
-  const unsigned sample = first - band * samples;
-  if (band >= work.out.shape[1]) return;
-  const int first_level = static_cast<int>(blockIdx.y) * levels_per_thread;
-  const int level_count = min(levels_per_thread, static_cast<int>(work.out.shape[2]) - first_level);
+template <class Order, Formula formula, class Stored>
+__global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) ? 3 : 4)
+    lookup_kernel(const Spectra<Stored, 4> in, float2 scale, const Atmosphere atmosphere,
+                  const View<float, 4> out, const Cuts cuts, unsigned first_layer) {
+  const unsigned line = (first_layer + blockIdx.z) / cuts.stretches;
+  const unsigned stretch = first_layer + blockIdx.z - line * cuts.stretches;
+  const unsigned thread = (stretch * gridDim.x + blockIdx.x) * block_threads + threadIdx.x;
+  Column own;
+  Column before;
+  if (!Order::find(thread, out.shape[1], cuts, own, before)) return;
+  const int first_level = blockIdx.y * cuts.levels_per_thread;
+  const int end_level = min(first_level + cuts.levels_per_thread, static_cast<int>(out.shape[2]));
+  const int from_end = Order::team - threadIdx.x % Order::team;
 
-  const auto* in = &work.in.values(0, band, work.has_levels() ? first_level : 0, line) + sample;
-  float* out = &work.out(0, band, first_level, line) + sample;
-  const Atmosphere& atmosphere = work.atmosphere;
-  Index term = &atmosphere.path_radiance(band, first_level) - atmosphere.path_radiance.data;
-  typename Job::Value values[Width];
+  // Bit k says whether the column's k-th sample lies in the line.
+  const auto samples_of = [&](const Column& column) {
+    const int left = static_cast<int>(out.shape[0]) - column.sample;
+    const unsigned count = min(max(left + Order::team - 1, 0) / Order::team, cuts.column_length);
+    return ((1U << count) - 1) & (column.sample < 0 ? ~1U : ~0U);
+  };
+  const auto start_of = [&](const auto& view, const Column& column) {
+    return settled(&view(column.sample, column.band, first_level, line));
+  };
+  const unsigned own_samples = samples_of(own);
+  const unsigned samples_before = from_end < sector_values ? samples_of(before) : 0;
+  const auto load = [&](const Column& column, unsigned samples, int count, Stored* values) {
+    const Stored* source = start_of(in.values, column);
 #pragma unroll
-  for (int i = 0; i < Width; ++i) values[i] = work.load(in + i);
+    for (int k = 0; k < count; ++k, source = Order::next(source, in.values.stride[0])) {
+      if (samples >> k & 1) values[k] = __ldg(source);
+    }
+  };
+  Stored own_stored[max_column_length];
+  Stored stored_before[Order::unshared];
+  load(own, own_samples, max_column_length, own_stored);
+  load(before, samples_before, Order::unshared, stored_before);
 
-  // No unroll count here: given 5, nvcc 13.0 drops the remainder and runs past the end.
-  for (int level = 0; level < level_count; ++level) {
-    if (work.has_levels()) {
+  const auto row = reinterpret_cast<std::uintptr_t>(&out(0, Order::row_band(own), 0, line));
+  const auto steps_back = [&](int level) {
+    const auto start = static_cast<unsigned>(row / sizeof(float));
+    return from_end <= (start + level * static_cast<unsigned>(out.stride[2])) % sector_values;
+  };
+  const View<const float, 2>& paths = atmosphere.path_radiance;
+  const float* own_path = settled(&paths(own.band, first_level));
+  const Index to_path_before = (before.band - own.band) * paths.stride[0];
+  Terms terms[Order::levels_at_once];
+  const auto fetch_terms = [&](int first) {
 #pragma unroll
-      for (int i = 0; i < Width; ++i)
-        values[i] = work.load(in + level * work.in.values.stride[2] + i);
+    for (int i = 0; i < Order::levels_at_once;
+         ++i, own_path = advanced(own_path, paths.stride[1])) {
+      const float* path = advanced(own_path, steps_back(first + i) ? to_path_before : 0);
+      const auto term = [&](const View<const float, 2>& view) {
+        return __ldg(advanced(path, view.data - paths.data));
+      };
+      if (first + i < end_level)
+        terms[i] = {__ldg(path), term(atmosphere.transmitted_radiance),
+                    term(atmosphere.spherical_albedo)};
     }
-    const Terms terms{__ldg(atmosphere.path_radiance.data + term),
-                      usable_transmitted(__ldg(atmosphere.transmitted_radiance.data + term)),
-                      __ldg(atmosphere.spherical_albedo.data + term)};
-    const auto result = [&](int i) { return Job::reflectance(values[i], terms); };
-    if constexpr (Width == 4) {
-      __stcs(reinterpret_cast<float4*>(out),
-             make_float4(result(0), result(1), result(2), result(3)));
-    } else {
-      __stcs(out, result(0));
+  };
+  fetch_terms(first_level);
+
+  Radiance<Stored> own_radiance[max_column_length];
+  Radiance<Stored> radiance_before[max_column_length];
+#pragma unroll
+  for (int k = 0; k < max_column_length; ++k) {
+    own_radiance[k] = Radiance<Stored>::of(own_stored[k], in.calibration);
+    radiance_before[k] = k < Order::unshared
+                             ? Radiance<Stored>::of(stored_before[k], in.calibration)
+                             : own_radiance[k - 1];
+  }
+  float* own_target = start_of(out, own);
+  const Index to_target_before =
+      (before.sample - own.sample) * out.stride[0] + (before.band - own.band) * out.stride[1];
+  for (int level = first_level;; fetch_terms(level)) {
+#pragma unroll
+    for (const auto& [path, given, albedo] : terms) {
+      const float transmitted = usable_transmitted(given);
+      const bool is_back = steps_back(level);
+      const unsigned samples = is_back ? samples_before : own_samples;
+      float* target = advanced(own_target, is_back ? to_target_before : 0);
+#pragma unroll
+      for (int k = 0; k < max_column_length; ++k, target = Order::next(target, out.stride[0])) {
+        const float excess =
+            chosen(is_back, radiance_before[k], own_radiance[k]).above(path, scale);
+        const float result = formula == Formula::physical
+                                 ? reflectance_ratio(excess, transmitted, albedo)
+                                 : reflectance_ratio(transmitted, excess, albedo);
+        if (samples >> k & 1) __stcs(target, result);
+      }
+      if (++level == end_level) return;
+      own_target = advanced(own_target, out.stride[2]);
     }
-    term += atmosphere.path_radiance.stride[1];
-    out += work.out.stride[2];
   }
 }
 
-constexpr int levels_in_registers = 10;
-constexpr int pixels_per_thread = 16;
-
-/// For BIP. A thread keeps one band's terms at a few levels in registers, and visits pixels that
-/// lie `block_threads` apart, so that a warp's stores stay contiguous and aligned.
-template <class Job>
-__global__ void __launch_bounds__(block_threads)
-    along_bands(const Job work, unsigned level_groups) {
-  const auto bands = static_cast<unsigned>(work.out.shape[1]);
-  const unsigned in_group = blockIdx.x % bands * block_threads + threadIdx.x;
-  const unsigned band = in_group % bands;
-  const Index first_sample =
-      Index{blockIdx.x / bands / level_groups} * block_threads * pixels_per_thread +
-      in_group / bands;
-  const Index end_sample = min(first_sample + block_threads * pixels_per_thread, work.out.shape[0]);
-  const int first_level = static_cast<int>(blockIdx.x / bands % level_groups) * levels_in_registers;
-  const int level_count =
-      min(levels_in_registers, static_cast<int>(work.out.shape[2]) - first_level);
-  if (first_sample >= end_sample) return;
-
-  Terms terms[levels_in_registers];
-#pragma unroll
-  for (int i = 0; i < levels_in_registers; ++i)
-    terms[i] = work.atmosphere.at(band, first_level + min(i, level_count - 1));
-  const auto* in = &work.in.values(first_sample, band, first_level, blockIdx.y);
-  float* pixel_out = &work.out(first_sample, band, first_level, blockIdx.y);
-  auto next = work.load(in);
-  for (Index sample = first_sample; sample < end_sample; sample += block_threads) {
-    auto value = next;
-    if (sample + block_threads < end_sample)
-      next = work.load(in + block_threads * work.in.values.stride[0]);
-    float* out = pixel_out;
-#pragma unroll
-    for (int i = 0; i < levels_in_registers; ++i, out += work.out.stride[2]) {
-      if (i == level_count) break;
-      if (work.has_levels()) value = work.load(in + i * work.in.values.stride[2]);
-      __stcs(out, Job::reflectance(value, terms[i]));
-    }
-    in += block_threads * work.in.values.stride[0];
-    pixel_out += block_threads * work.out.stride[0];
-  }
-}
-
-bool has_aligned_rows_of_four(const View<float, 4>& out) {
-  bool aligned =
-      reinterpret_cast<std::uintptr_t>(out.data) % sizeof(float4) == 0 && out.shape[0] % 4 == 0;
-  for (int axis = 1; axis < 4; ++axis)
-    aligned = aligned && (out.shape[axis] == 1 || out.stride[axis] % 4 == 0);
-  return aligned;
-}
-
-template <class Job>
-void launch_along_samples(Cuda& cuda, const Job& work) {
-  constexpr int levels_per_thread = 4;
+template <class Order, class Stored>
+void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
   constexpr Index blocks_per_stretch = 192;
-  const auto [samples, bands, levels, lines] = work.out.shape;
-  const bool wide = has_aligned_rows_of_four(work.out);
-  auto* kernel = wide ? along_samples<4, Job> : along_samples<1, Job>;
-  const Index blocks = ceil_div(samples * bands, block_threads * (wide ? 4 : 1));
+  constexpr Index stores_per_thread = 24;
+  const auto [samples, bands, levels, lines] = job.reflectance.shape;
+  // A shifted row reaches into one more sector.
+  const Index spare = ceil_div(sector_values - 1, job.bands_are_fastest ? bands : 1);
+  const Index steps = ceil_div(samples + spare, Order::team);
+  const Index length = even_length(steps, max_column_length);
+  const Index parts = ceil_div(steps, length);
+  const Index blocks = ceil_div(parts * bands * Order::team, block_threads);
   const Index stretches = ceil_div(blocks, blocks_per_stretch);
+  // In BIP the terms are dearer than the radiance, and with a vapor axis no radiance serves twice.
+  const Index wanted_levels = job.bands_are_fastest ? 8 : ceil_div(stores_per_thread, length);
+  const Index levels_per_thread =
+      radiance.values.stride[2] != 0
+          ? 1
+          : even_length(levels, round_up(wanted_levels, Order::levels_at_once));
+  const Cuts cuts{static_cast<unsigned>(length), static_cast<unsigned>(parts),
+                  static_cast<unsigned>(stretches), static_cast<int>(levels_per_thread)};
+
+  const auto high = static_cast<float>(radiance.calibration.scale);
+  const float2 scale{high, static_cast<float>(radiance.calibration.scale - high)};
+  auto* kernel = job.formula == Formula::physical
+                     ? lookup_kernel<Order, Formula::physical, Stored>
+                     : lookup_kernel<Order, Formula::reciprocal, Stored>;
   for (Index layer = 0; layer < stretches * lines; layer += max_grid_layers) {
     const dim3 grid(ceil_div(blocks, stretches), ceil_div(levels, levels_per_thread),
                     std::min(max_grid_layers, stretches * lines - layer));
-    kernel<<<grid, block_threads, 0, cuda.stream()>>>(work, levels_per_thread, stretches, layer);
-  }
-}
-
-template <class Job>
-void launch_along_bands(Cuda& cuda, const Job& work) {
-  const auto [samples, bands, levels, lines] = work.out.shape;
-  const Index groups = ceil_div(levels, levels_in_registers);
-  const Index blocks = ceil_div(samples, block_threads * pixels_per_thread) * bands * groups;
-  along_bands<<<dim3(blocks, lines), block_threads, 0, cuda.stream()>>>(work, groups);
-}
-
-template <Formula formula, class Stored>
-void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
-  const auto start = [&](const auto& work) {
-    job.bands_are_fastest ? launch_along_bands(cuda, work) : launch_along_samples(cuda, work);
-  };
-  if (radiance.calibration.is_exact() && radiance.values.stride[2] == 0) {
-    start(Work<Stored, formula, !std::is_same_v<Stored, double>>{radiance, job.reflectance,
-                                                                 job.atmosphere});
-  } else {
-    start(Work<Stored, formula, false>{radiance, job.reflectance, job.atmosphere});
+    kernel<<<grid, block_threads, 0, cuda.stream()>>>(radiance, scale, job.atmosphere,
+                                                      job.reflectance, cuts, layer);
   }
   check_launch("start the lookup");
 }
@@ -185,8 +258,8 @@ void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
 void lookup(Cuda& cuda, const Lookup& job) {
   std::visit(
       [&](const auto& radiance) {
-        job.formula == Formula::physical ? launch<Formula::physical>(cuda, job, radiance)
-                                         : launch<Formula::reciprocal>(cuda, job, radiance);
+        job.bands_are_fastest ? launch<AlongBands>(cuda, job, radiance)
+                              : launch<AlongSamples>(cuda, job, radiance);
       },
       job.radiance);
 }

@@ -14,6 +14,8 @@ struct Calibration {
   bool has_mark = false;
   Stored mark = 0;
 
+  [[nodiscard]] CKN_HD bool is_mark(Stored value) const { return has_mark && value == mark; }
+
   /// Whether a single float holds every calibrated value exactly.
   [[nodiscard]] CKN_HD bool is_exact() const {
     return sizeof(Stored) < sizeof(double) && scale == 1;
@@ -21,15 +23,14 @@ struct Calibration {
 
   /// The value in single precision.
   [[nodiscard]] CKN_HD float operator()(Stored value) const {
-    return has_mark && value == mark ? no_data
-                                     : static_cast<float>(value) * static_cast<float>(scale);
+    return is_mark(value) ? no_data : static_cast<float>(value) * static_cast<float>(scale);
   }
 
   /// The exact value, rounded to a float.
   [[nodiscard]] CKN_HD float high(Stored value) const {
     const float rounded =
         is_exact() ? static_cast<float>(value) : static_cast<float>(value * scale);
-    return has_mark && value == mark ? no_data : rounded;
+    return is_mark(value) ? no_data : rounded;
   }
 
   /// What `high` rounded away. Added after the path radiance is taken off, it keeps dark pixels in
