@@ -22,10 +22,17 @@ CKN_HD float through_atmosphere(float value, const Terms& terms) {
 CKN_HD void store(float value, float& target) { target = value; }
 
 CKN_HD void store(float value, std::int16_t& target) {
+#ifdef __CUDA_ARCH__
+  std::int16_t rounded;
+  asm("cvt.rzi.sat.s16.f32 %0, %1;"
+      : "=h"(rounded)
+      : "f"(fmaf(value, int16_scale, copysignf(0.5F, value))));
+#else
   // Constant bounds would tempt the compiler into branches, which vectorise poorly.
   const float largest = 32767.5F - std::copysign(0.5F, value);
   const float size = std::abs(value * int16_scale) + 0.5F;
   const int rounded = static_cast<int>(std::copysign(size < largest ? size : largest, value));
+#endif
   const int unmistakable = rounded + (rounded == int16_no_data ? 1 : 0);
   target = static_cast<std::int16_t>(std::isnan(value) ? int16_no_data : unmistakable);
 }
@@ -38,10 +45,9 @@ struct Apply {
   std::variant<View<float, 3>, View<std::int16_t, 3>> out;  ///< int16 only for reflectance
   bool bands_are_fastest;                                   ///< in both; otherwise samples are
   Direction direction;
-  /// For the CPU, bands have stride 1. For CUDA, bands or levels are neighbours as bands are in
-  /// `in` or are not.
+  /// For CUDA, its `PatchOrder` suits `bands_are_fastest`.
   LutGrid terms;
-  View<const LutCoordinates, 2> coordinates;
+  View<const LutCoordinates, 2> coordinates;  ///< dense
 };
 
 /// Takes each pixel's spectrum through the atmosphere at that pixel's own coordinates.

@@ -26,17 +26,19 @@ struct NodeScale {
 
 /// A pixel's position in a `LutGrid`, as fractional node numbers. Where the level is NaN, so are
 /// all the terms.
-struct LutCoordinates {
+struct alignas(8) LutCoordinates {
   float level;
   float elevation;
 };
 
 /// The terms of each band on a grid of vapor levels and elevations, fine enough to be linear
 /// between nodes. There are at least two levels. A bad band transmits NaN.
-/// On a GPU the three terms and a spare lie side by side, so that one load fetches them.
+/// On the CPU it holds the nodes, with the bands as neighbours. On a GPU it holds the patches
+/// between them (lut_patches.hpp).
 struct LutGrid {
+  static constexpr int max_levels = 128;
+
   const float* data = nullptr;
-  int band_stride = 0;
   int level_stride = 0;
   int term_stride = 0;
   int elevation_stride = 0;
@@ -44,62 +46,64 @@ struct LutGrid {
   int elevations = 0;
 };
 
-/// The grid's nodes round one position.
-class LutCell {
- public:
-  CKN_HD LutCell(const LutGrid& grid, LutCoordinates at) : grid_(grid) {
+/// The cell of a grid in which a position lies, and how far into it.
+struct CellPosition {
+  int corner;  ///< the offset of its driest and lowest node
+  float level_weight;
+  float elevation_weight;
+
+  CKN_HD static CellPosition of(const LutGrid& grid, LutCoordinates at) {
     const int level = at.level > 0 ? std::min(static_cast<int>(at.level), grid.levels - 2) : 0;
     const int elevation =
         std::max(std::min(static_cast<int>(at.elevation), grid.elevations - 2), 0);
-    corner_ = grid.data + level * grid.level_stride + elevation * grid.elevation_stride;
-    level_weight_ = at.level - static_cast<float>(level);
-    elevation_weight_ = at.elevation - static_cast<float>(elevation);
+    return {level * grid.level_stride + elevation * grid.elevation_stride,
+            at.level - static_cast<float>(level), at.elevation - static_cast<float>(elevation)};
   }
+};
 
-  /// The slopes are per vapor level. `offset` is the band times the grid's band stride.
+/// The nodes round one position, on the CPU.
+class LutCell {
+ public:
+  LutCell(const LutGrid& grid, LutCoordinates at)
+      : grid_(grid), at_(CellPosition::of(grid, at)), corner_(grid.data + at_.corner) {}
+
+  /// The slopes are per vapor level.
   template <bool HasElevations>
-  [[nodiscard]] CKN_HD SlopedTerms terms(int offset) const {
-    const Terms drier = between_elevations<HasElevations>(corner_, offset);
+  [[nodiscard]] SlopedTerms terms(int band) const {
+    const Terms drier = between_elevations<HasElevations>(corner_, band);
     const Terms slope =
-        less(between_elevations<HasElevations>(corner_ + grid_.level_stride, offset), drier);
-    return {moved(drier, slope, level_weight_), slope};
+        less(between_elevations<HasElevations>(corner_ + grid_.level_stride, band), drier);
+    return {moved(drier, slope, at_.level_weight), slope};
   }
 
  private:
-  CKN_HD static Terms less(const Terms& one, const Terms& other) {
+  static Terms less(const Terms& one, const Terms& other) {
     return {one.path_radiance - other.path_radiance,
             one.transmitted_radiance - other.transmitted_radiance,
             one.spherical_albedo - other.spherical_albedo};
   }
 
-  CKN_HD static Terms moved(const Terms& from, const Terms& step, float share) {
+  static Terms moved(const Terms& from, const Terms& step, float share) {
     return {from.path_radiance + share * step.path_radiance,
             from.transmitted_radiance + share * step.transmitted_radiance,
             from.spherical_albedo + share * step.spherical_albedo};
   }
 
-  [[nodiscard]] CKN_HD Terms load(const float* node, int offset) const {
-#ifdef __CUDA_ARCH__
-    const float4 packed = __ldg(reinterpret_cast<const float4*>(node + offset));
-    return {packed.x, packed.y, packed.z};
-#else
-    return {node[offset], (node + grid_.term_stride)[offset],
-            (node + 2 * grid_.term_stride)[offset]};
-#endif
+  [[nodiscard]] Terms load(const float* node, int band) const {
+    return {node[band], (node + grid_.term_stride)[band], (node + 2 * grid_.term_stride)[band]};
   }
 
   template <bool HasElevations>
-  [[nodiscard]] CKN_HD Terms between_elevations(const float* node, int offset) const {
-    const Terms lower = load(node, offset);
+  [[nodiscard]] Terms between_elevations(const float* node, int band) const {
+    const Terms lower = load(node, band);
     if constexpr (!HasElevations) return lower;
-    return moved(lower, less(load(node + grid_.elevation_stride, offset), lower),
-                 elevation_weight_);
+    return moved(lower, less(load(node + grid_.elevation_stride, band), lower),
+                 at_.elevation_weight);
   }
 
   LutGrid grid_;
+  CellPosition at_;
   const float* corner_;
-  float level_weight_;
-  float elevation_weight_;
 };
 
 }  // namespace ckn::correction

@@ -118,7 +118,8 @@ CKN_HD PixelState retrieve_pixel(const VaporSearch& search, const PixelFields& f
 struct VaporRetrieval {
   AnySpectra<3> radiance;  ///< [sample, line, band]
   bool bands_are_fastest;
-  /// For the CPU its terms' bands have stride 1, and are padded to a multiple of 16.
+  /// For the CPU its terms' bands are padded to a multiple of 16. For CUDA
+  /// they are in `PatchOrder::by_level`.
   VaporSearch search;
   PixelFields fields;
   Statistics* statistics;  ///< added to

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
-#include "core/place.hpp"
 #include "correction/scene_atmosphere.hpp"
 #include "correction/stored_spectra.hpp"
 #include "kernels/correction/apply.hpp"
@@ -42,13 +41,64 @@ class Correction {
         atmosphere_(atmosphere),
         stored_(stored),
         search_(atmosphere.search),
-        statistics_(place(executor, std::array{correction::Statistics{}})) {
+        statistics_(executor.allocate(statistics_layout())),
+        fetched_statistics_(host_pool().take(statistics_layout())) {
     search_.fill = stored.fill;
-    search_.window_terms = placed(*atmosphere.window_terms(), false, window_terms_);
+    search_.window_terms = atmosphere.dense().grid(
+        executor, DenseLut::Use::fit, std::span(search_.window.bands, search_.window.count),
+        correction::PatchOrder::by_level);
+    static constexpr correction::Statistics none;
+    executor.copy(Array::of(std::span(reinterpret_cast<const std::uint8_t*>(&none), sizeof none)),
+                  statistics_);
   }
 
-  /// Only finds the pixels' states, and gives their `LutCoordinates`.
-  Buffer retrieve(const ScenePart& part) {
+  /// Only finds the pixels' states.
+  void retrieve(const ScenePart& part) {
+    find_coordinates(part);
+    fetch_statistics();
+  }
+
+  /// Readies `run` for a cube in this axis order.
+  void prepare(const Layout& cube) {
+    using correction::PatchOrder;
+    grid_ = atmosphere_.dense().grid(
+        executor_, DenseLut::Use::apply, atmosphere_.applied_bands(),
+        cube[0].axis == Axis::band ? PatchOrder::by_band : PatchOrder::by_level);
+  }
+
+  void run(const ScenePart& part, correction::Direction direction, const Array& out) {
+    const Buffer coordinates = find_coordinates(part);
+    correction::Apply job{.in = spectra_of(part),
+                          .bands_are_fastest = part.spectra->layout[0].axis == Axis::band,
+                          .direction = direction,
+                          .terms = grid_,
+                          .coordinates = coordinates_in(coordinates, part).read_only()};
+    dispatch<float, std::int16_t>(out.type(), [&]<class T>(T) {
+      job.out = out.view<T>(Axis::sample, Axis::line, Axis::band);
+    });
+    apply(executor_, job);
+    fetch_statistics();
+  }
+
+  /// Of the pixels so far, once there are some and the executor has been waited for.
+  [[nodiscard]] correction::Statistics statistics() const {
+    return *fetched_statistics_.buffer.data<correction::Statistics>();
+  }
+
+ private:
+  static Layout statistics_layout() {
+    return {DType::uint8, {{Axis::x, sizeof(correction::Statistics)}}};
+  }
+
+  MemoryPool& host_pool() {
+    if constexpr (std::is_same_v<Executor, Cuda>) return executor_.pinned_pool();
+    return executor_.pool();
+  }
+
+  /// Queued behind the kernels, so that the wait for them serves it too.
+  void fetch_statistics() { executor_.copy(statistics_, fetched_statistics_); }
+
+  Buffer find_coordinates(const ScenePart& part) {
     const Array& in = *part.spectra;
     Buffer coordinates = executor_.allocate(bytes_of<correction::LutCoordinates>(part.pixels()));
     retrieve_water_vapor(
@@ -63,39 +113,10 @@ class Correction {
                        .state = part.state == nullptr ? View<float, 3>{}
                                                       : part.state->view<float>(
                                                             Axis::sample, Axis::line, Axis::band)},
-            .statistics = statistics_.data<correction::Statistics>()});
+            .statistics = statistics_.buffer.data<correction::Statistics>()});
     return coordinates;
   }
 
-  /// Readies `run` for a cube in this axis order.
-  void prepare(const Layout& cube) {
-    grid_ = placed(*atmosphere_.applied_terms(), cube[0].axis == Axis::band, applied_terms_);
-  }
-
-  void run(const ScenePart& part, correction::Direction direction, const Array& out) {
-    const Buffer coordinates = retrieve(part);
-    correction::Apply job{.in = spectra_of(part),
-                          .bands_are_fastest = part.spectra->layout[0].axis == Axis::band,
-                          .direction = direction,
-                          .terms = grid_,
-                          .coordinates = coordinates_in(coordinates, part).read_only()};
-    dispatch<float, std::int16_t>(out.type(), [&]<class T>(T) {
-      job.out = out.view<T>(Axis::sample, Axis::line, Axis::band);
-    });
-    apply(executor_, job);
-  }
-
-  /// Of the pixels so far.
-  [[nodiscard]] correction::Statistics statistics() const {
-    correction::Statistics counts;
-    const Array bytes =
-        Array::of(std::span(reinterpret_cast<std::uint8_t*>(&counts), sizeof counts));
-    executor_.copy(statistics_.as_array(bytes.layout), bytes);
-    executor_.synchronize();
-    return counts;
-  }
-
- private:
   static View<const float, 2> map_of(const Array* array) {
     return array == nullptr ? View<const float, 2>{}
                             : array->view<const float>(Axis::sample, Axis::line);
@@ -111,22 +132,13 @@ class Correction {
     return stored_.of(*part.spectra, Axis::sample, Axis::line, Axis::band);
   }
 
-  correction::LutGrid placed(const DenseLut& lut, bool bands_are_fastest, Buffer& buffer) {
-    using Order = DenseLut::Order;
-    const Order on_gpu = bands_are_fastest ? Order::for_gpu_by_band : Order::for_gpu_by_level;
-    const Order order = std::is_same_v<Executor, Cuda> ? on_gpu : Order::for_cpu;
-    buffer = place(executor_, lut.values(order));
-    return lut.grid(order, buffer.data<float>());
-  }
-
   Executor& executor_;
   const SceneAtmosphere& atmosphere_;
   StoredSpectra stored_;
   correction::VaporSearch search_;
   correction::LutGrid grid_;
-  Buffer statistics_;
-  Buffer window_terms_;
-  Buffer applied_terms_;
+  OwnedArray statistics_;
+  OwnedArray fetched_statistics_;
 };
 
 }  // namespace ckn

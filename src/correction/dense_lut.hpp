@@ -1,66 +1,69 @@
 #pragma once
 
-#include <algorithm>
 #include <any>
+#include <array>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "atmosphere/lut.hpp"
-#include "kernels/correction/lut_grid.hpp"
+#include "core/cpu.hpp"
+#include "kernels/correction/lut_patches.hpp"
 
 namespace ckn {
 
-/// The numbers behind a `LutGrid`, in each of the orders that kernels read.
+/// The numbers behind a `LutGrid`. It keeps what the kernels of each back end last asked for, since
+/// making that takes longer than they need for a line.
 class DenseLut {
  public:
-  /// The GPU's orders keep what neighbouring threads read together: bands in BIP, or else levels.
-  enum class Order : std::uint8_t { for_cpu, for_gpu_by_band, for_gpu_by_level };
+  enum class Use : std::uint8_t { fit, apply };
 
   /// A LUT of one AOD at these vapor levels. Expanding it takes as long as the GPU needs for a
   /// scene, so `kept` holds the latest for the next call.
   static std::shared_ptr<const DenseLut> expanded(const Lut& lut, const std::vector<double>& vapor,
                                                   std::any& kept);
 
-  DenseLut(Index bands, Index levels, Index elevations);
+  /// A LUT of one AOD at these vapor levels.
+  DenseLut(const Lut& lut, const std::vector<double>& vapor);
 
-  /// Only these bands.
-  [[nodiscard]] std::shared_ptr<const DenseLut> with_bands(std::span<const int> bands) const;
+  /// All bands, on the host.
+  [[nodiscard]] const correction::LutGrid& grid() const { return nodes_.grid; }
 
-  /// The same with these bands made bad.
-  [[nodiscard]] std::shared_ptr<const DenseLut> blanked(const std::vector<Index>& bands) const;
-
-  /// A GPU order is made when it is first asked for.
-  [[nodiscard]] const std::vector<float>& values(Order order) const;
-  /// `data` holds `values(order)`, on the host or on a device.
-  [[nodiscard]] correction::LutGrid grid(Order order, const float* data) const;
-  [[nodiscard]] correction::LutGrid host_grid() const {
-    return grid(Order::for_cpu, values(Order::for_cpu).data());
-  }
+  /// These bands, of which any may be `blank_band`. It lasts until the next call for the same use.
+  correction::LutGrid grid(Cpu& cpu, Use use, std::span<const int> bands,
+                           correction::PatchOrder order) const;
+  correction::LutGrid grid(Cuda& cuda, Use use, std::span<const int> bands,
+                           correction::PatchOrder order) const;
 
  private:
-  /// The latest table that was made from this one, since the next call is likely to want it too.
-  struct Derived {
-    std::vector<Index> bands;
-    std::shared_ptr<const DenseLut> table;
+  struct Nodes {
+    std::vector<float> values;
+    correction::LutGrid grid;
 
-    [[nodiscard]] bool is_for(const auto& wanted) const {
-      return table && std::ranges::equal(bands, wanted);
-    }
+    /// Sets every node to `value(band, term, node)`, where levels are the faster in `node`.
+    void fill(Index bands, int levels, int elevations, auto value);
   };
-  [[nodiscard]] Index offset(Order order, Index band, Index level, Index term,
-                             Index elevation) const;
-  [[nodiscard]] float node(Index band, Index level, Index term, Index elevation) const;
-  /// Sets every node to `value(band, level, term, elevation)`.
-  void fill(Order order, auto value) const;
 
-  Index bands_;
-  Index padded_bands_;
-  Index levels_;
-  Index elevations_;
-  mutable std::array<std::vector<float>, 3> values_;
-  mutable Derived part_;
-  mutable Derived blanked_;
+  template <class Table>
+  struct Latest {
+    std::vector<int> bands;
+    correction::PatchOrder order{};
+    Table table;
+  };
+
+  /// It has a pool of its own, as it outlasts the jobs whose memory the device's pool counts.
+  struct OnDevice {
+    explicit OnDevice(int ordinal) : pool(Cuda::allocator(Memory::device, ordinal)) {}
+
+    MemoryPool pool;
+    Buffer nodes;
+    std::array<Latest<correction::Patched>, 2> by_use;
+  };
+
+  Nodes nodes_;
+  mutable std::array<Latest<Nodes>, 2> on_host_;
+  mutable std::map<int, OnDevice> on_devices_;
 };
 
 }  // namespace ckn

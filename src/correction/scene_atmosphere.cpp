@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "atmosphere/interpolation.hpp"
 #include "geometry/dem.hpp"
@@ -10,7 +11,7 @@ namespace ckn {
 namespace {
 
 // So many levels that linear interpolation between them errs by under 0.05 % outside opaque bands.
-constexpr int level_count = 128;
+constexpr int level_count = correction::LutGrid::max_levels;
 /// How far past a LUT's nodes its terms are still good, in g/cm².
 constexpr double reach_beyond_nodes = 0.5;
 constexpr float metres_per_km = 1000;
@@ -55,7 +56,7 @@ SceneAtmosphere::SceneAtmosphere(const Lut& lut, std::optional<double> fixed_vap
 }
 
 std::vector<correction::Terms> SceneAtmosphere::terms_at(double vapor) const {
-  const correction::LutCell cell(dense_->host_grid(),
+  const correction::LutCell cell(dense_->grid(),
                                  {search.root_vapor.node_of(std::sqrt(static_cast<float>(vapor))),
                                   search.elevation_m.held(correction::no_data)});
   std::vector<correction::Terms> terms(bands_);
@@ -63,12 +64,11 @@ std::vector<correction::Terms> SceneAtmosphere::terms_at(double vapor) const {
   return terms;
 }
 
-std::shared_ptr<const DenseLut> SceneAtmosphere::window_terms() const {
-  return dense_->with_bands(std::span(search.window.bands, search.window.count));
-}
-
-std::shared_ptr<const DenseLut> SceneAtmosphere::applied_terms() const {
-  return blanked_bands.empty() ? dense_ : dense_->blanked(blanked_bands);
+std::vector<int> SceneAtmosphere::applied_bands() const {
+  std::vector<int> bands(bands_);
+  std::iota(bands.begin(), bands.end(), 0);
+  for (const Index band : blanked_bands) bands[band] = correction::blank_band;
+  return bands;
 }
 
 }  // namespace ckn

@@ -35,8 +35,9 @@ class SceneAtmosphere {
   /// The terms of each band at a vapor, halfway through the scene's elevations.
   [[nodiscard]] std::vector<correction::Terms> terms_at(double vapor) const;
 
-  [[nodiscard]] std::shared_ptr<const DenseLut> window_terms() const;
-  [[nodiscard]] std::shared_ptr<const DenseLut> applied_terms() const;
+  [[nodiscard]] const DenseLut& dense() const { return *dense_; }
+  /// All bands in order, with `blank_band` for the blanked ones.
+  [[nodiscard]] std::vector<int> applied_bands() const;
 
  private:
   Index bands_;

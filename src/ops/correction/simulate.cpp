@@ -6,6 +6,7 @@
 #include "atmosphere/radiance_units.hpp"
 #include "core/error.hpp"
 #include "core/median.hpp"
+#include "core/place.hpp"
 #include "core/text.hpp"
 #include "correction/noise_model.hpp"
 #include "correction/sampled_spectra.hpp"
