@@ -11,6 +11,7 @@
 #include "core/cuda.hpp"
 #include "core/options.hpp"
 #include "core/report.hpp"
+#include "engine/experience.hpp"
 #include "io/files.hpp"
 
 namespace ckn {
@@ -32,6 +33,7 @@ class Context {
 
   Cpu cpu;
   Report report;
+  Experience experience;  ///< for `device=auto`
   std::vector<GivenOption> defaults;
   /// Takes the fraction done; false cancels the job.
   std::function<bool(double)> progress;

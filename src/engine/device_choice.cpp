@@ -1,19 +1,10 @@
 #include "engine/device_choice.hpp"
 
-#include <algorithm>
-
 #include "core/error.hpp"
+#include "engine/forecast.hpp"
 
 namespace ckn {
 namespace {
-
-// Typical of a PCIe 4 or 5 server. They only need to be right where the choice matters.
-constexpr double cuda_start_seconds = 0.5;
-constexpr double cuda_call_seconds = 60e-6;
-constexpr double bus_bytes_per_second = 45e9;
-constexpr double core_copy_bytes_per_second = 6e9;
-constexpr double host_copy_bytes_per_second = 25e9;
-constexpr double file_bytes_per_second = 3e9;
 
 std::optional<int> device_with_arrays(std::span<const Lane> lanes, std::optional<int> wished) {
   for (const Lane& lane : lanes) {
@@ -28,24 +19,37 @@ std::optional<int> device_with_arrays(std::span<const Lane> lanes, std::optional
   return wished;
 }
 
-bool gpu_is_faster(const Request& request, const Cost& cost, std::span<const Lane> lanes) {
-  const int threads = request.cpu().threads();
-  const double staging_rate =
-      std::min(threads * core_copy_bytes_per_second, host_copy_bytes_per_second);
-  double transfers = 0;
-  double files = 0;
+/// A trial must not fail a call that the CPU could do, as on a card that others have filled.
+bool has_room_for_trial(const Request& request, Cuda& cuda, std::span<const Lane> lanes) {
+  Index needed = 256 * mib;  // for the slabs in flight and the worker's tables
   for (const Lane& lane : lanes) {
-    const auto bytes = static_cast<double>(lane.layout.bytes());
-    const Array* array = lane.array();
-    const bool pageable = array != nullptr && array->memory != Memory::pinned;
-    transfers += bytes / (pageable ? staging_rate : bus_bytes_per_second);
-    if (array == nullptr) files = std::max(files, bytes / file_bytes_per_second);
+    if (lane.delivery != Delivery::slabs) needed += lane.layout.bytes();
   }
-  const double start = request.context().has_started_cuda() ? 0 : cuda_start_seconds;
-  // Files are read and written while the kernels run.
-  const double on_cpu = std::max(files, cost.core_seconds / threads);
-  const double on_gpu = start + cuda_call_seconds + std::max(files, cost.gpu_seconds + transfers);
-  return on_gpu < on_cpu;
+  const Cuda::Selection selection(cuda.ordinal());
+  return request.device_bytes_left(cuda) >= needed;
+}
+
+DeviceChoice faster_device(const Request& request, const Cost& cost, std::span<const Lane> lanes) {
+  constexpr const char* faster = "faster at this size";
+  Context& context = request.context();
+  Experience& experience = context.experience;
+  const Forecast forecast =
+      forecast_pass(request.operation().name, cost, lanes, request.cpu().threads());
+  if (!context.has_started_cuda() && !experience.why_no_gpu.empty())
+    return {.reason = forecast.gpu_seconds < forecast.cpu_seconds ? experience.why_no_gpu : faster};
+
+  const auto [back_end, is_trial] = experience.advise(forecast, context.has_started_cuda());
+  const char* reason = is_trial ? "on trial" : faster;
+  if (back_end == BackEnd::cpu) return {nullptr, reason, forecast};
+  try {
+    Cuda& cuda = context.cuda(0);
+    if (is_trial && !has_room_for_trial(request, cuda, lanes))
+      return {nullptr, "little device memory is free", forecast};
+    return {&cuda, reason, forecast};
+  } catch (const Error& unusable) {
+    experience.why_no_gpu = unusable.what();
+    return {.reason = experience.why_no_gpu};
+  }
 }
 
 }  // namespace
@@ -58,12 +62,7 @@ DeviceChoice choose_device(const Request& request, const Cost& cost, std::span<c
   const std::optional<int> ordinal = device_with_arrays(lanes, wish.ordinal);
   if (wish.kind == DeviceWish::Kind::cuda) return {&context.cuda(ordinal.value_or(0)), "asked for"};
   if (ordinal) return {&context.cuda(*ordinal), "holds the data"};
-  if (!gpu_is_faster(request, cost, lanes)) return {.reason = "faster at this size"};
-  try {
-    return {&context.cuda(0), "faster at this size"};
-  } catch (const Error& unusable) {
-    return {.reason = unusable.what()};
-  }
+  return faster_device(request, cost, lanes);
 }
 
 }  // namespace ckn

@@ -23,8 +23,14 @@ PassRunner::PassRunner(Request& request, const Pass& pass, std::span<const Lane>
     open_lanes(outputs);
     choose_back_end();
   }
-  const auto selection = select(cuda_);
+  const Turn turn = take_turn();
   worker_ = pass.make_worker(cuda_);
+}
+
+PassRunner::Turn PassRunner::take_turn() { return {select(cuda_), lap_of(turns_)}; }
+
+Stopwatch::Lap PassRunner::lap_of(Stopwatch& watch) const {
+  return Stopwatch::Lap(forecast_ ? &watch : nullptr);
 }
 
 void PassRunner::open_lanes(std::span<const Lane> outputs) {
@@ -44,6 +50,7 @@ void PassRunner::open_lanes(std::span<const Lane> outputs) {
 void PassRunner::choose_back_end() {
   DeviceChoice choice = choose_device(request_, pass_.cost, lanes_);
   cuda_ = choice.cuda;
+  forecast_ = choice.forecast;
   Report& report = request_.report();
   report.set("device", cuda_ != nullptr ? fmt::format("cuda:{}", cuda_->ordinal()) : "cpu");
   report.set("device_name", cuda_ != nullptr ? cuda_->facts().name
@@ -59,7 +66,7 @@ void PassRunner::choose_back_end() {
 
 void PassRunner::start(std::span<const Lane> outputs, const Box& part) {
   open_lanes(outputs);
-  const auto selection = select(cuda_);
+  const Turn turn = take_turn();
   Cpu& cpu = request_.cpu();
   const bool on_gpu = cuda_ != nullptr;
   const bool uses_files =
@@ -102,24 +109,34 @@ double PassRunner::fraction_done() const {
 }
 
 void PassRunner::run_slab(const Progress& progress) {
-  const auto selection = select(cuda_);
+  const Turn turn = take_turn();
   Slab slab = ring_->take();
   slab.checkpoint = [this, &progress](double part) {
+    const Stopwatch::Lap lap = lap_of(callbacks_);
     progress(fraction_done() + part / static_cast<double>(ring_->slab_count()));
   };
   if (worker_.run) worker_.run(slab);
   ring_->put();
-  progress(fraction_done());
+  slab.checkpoint(0);
+}
+
+void PassRunner::settle() {
+  const Stopwatch::Lap lap = lap_of(turns_);
+  ring_->settle();
 }
 
 void PassRunner::flush() {
-  const auto selection = select(cuda_);
+  const Turn turn = take_turn();
   ring_->flush();
 }
 
 void PassRunner::finish() {
+  flush();
+  if (forecast_) {
+    request_.context().experience.record(*forecast_, cuda_ != nullptr ? BackEnd::gpu : BackEnd::cpu,
+                                         turns_.seconds() - callbacks_.seconds());
+  }
   const auto selection = select(cuda_);
-  ring_->flush();
   if (worker_.finish) worker_.finish();
 }
 

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/request.hpp"
 #include "engine/ring.hpp"
+#include "engine/stopwatch.hpp"
 
 namespace ckn {
 
@@ -25,7 +27,7 @@ class PassRunner {
   [[nodiscard]] double fraction_done() const;
 
   /// Waits until no thread touches the caller's arrays.
-  void settle() { ring_->settle(); }
+  void settle();
   /// After the last slab: waits until the outputs have all their values.
   void flush();
   /// The same, and then lets the worker conclude.
@@ -37,12 +39,23 @@ class PassRunner {
   void report_usage() const;
 
  private:
+  /// While the caller's thread works for the pass, its device is current and the time counts.
+  struct Turn {
+    std::optional<Cuda::Selection> selection;
+    Stopwatch::Lap lap;
+  };
+
+  Turn take_turn();
+  Stopwatch::Lap lap_of(Stopwatch& watch) const;
   void open_lanes(std::span<const Lane> outputs);
   void choose_back_end();
 
   Request& request_;
   const Pass& pass_;
   Cuda* cuda_ = nullptr;
+  std::optional<Forecast> forecast_;  ///< if the pass is timed
+  Stopwatch turns_;
+  Stopwatch callbacks_;  ///< within the turns
   Worker worker_;
   std::vector<Lane> lanes_;
   std::unique_ptr<Ring> ring_;

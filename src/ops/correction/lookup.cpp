@@ -161,7 +161,7 @@ class Lookup final : public Task {
     const auto values = static_cast<double>(out_.count());
     Pass pass{.inputs = {{.name = "radiance", .layout = in_}},
               .work = work_axes(out_),
-              .cost = {.core_seconds = values / 3e9, .gpu_seconds = values / 2e11}};
+              .cost = {.core_seconds = values / 4e9, .gpu_seconds = values / 1e12}};
     if (is_bare_) {
       const Layout terms = request.input("atmosphere").layout().with_type(DType::float32);
       pass.inputs.push_back({"atmosphere", Delivery::whole, terms});

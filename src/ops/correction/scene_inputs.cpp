@@ -166,8 +166,8 @@ Pass SceneInputs::plan_pass(Request& request) const {
       {.axis = Axis::sample, .extent = samples, .longest = correction::max_applied_pixels}};
   const auto values = static_cast<double>(layout.count());
   const auto fitted = static_cast<double>(is_vapor_given() ? 0 : samples * lines);
-  pass.cost = {.core_seconds = values * 1.5e-9 + fitted * 6e-7,
-               .gpu_seconds = values * 2e-11 + 2e-4};
+  pass.cost = {.core_seconds = values * 8e-10 + fitted * 1.2e-7,
+               .gpu_seconds = static_cast<double>(layout.bytes()) * 1.5e-12 + 4e-5};
   return pass;
 }
 

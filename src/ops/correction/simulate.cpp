@@ -125,7 +125,7 @@ class Simulate final : public Task {
       return bytes_of<correction::LutCoordinates>(work[Axis::sample].size() *
                                                   work[Axis::line].size());
     };
-    if (!noise_.empty()) pass.cost.core_seconds += static_cast<double>(layout_.count()) * 3e-8;
+    if (!noise_.empty()) pass.cost.core_seconds += static_cast<double>(layout_.count()) * 2e-9;
     return with_kernels(std::move(pass), request.cpu(),
                         [this, &request](auto& executor) { return worker_on(executor, request); });
   }
