@@ -185,8 +185,8 @@ HWY_INLINE Vector divided(Vector top, Vector bottom) {
 /// The forward model's `reflectance_ratio`, for vectors.
 template <Formula formula, bool has_low>
 HWY_INLINE Vector reflectance_of(const float* high, const float* low, const VectorTerms& terms) {
-  Vector excess = hn::Sub(hn::Load(Floats{}, high), terms.path_radiance);
-  if constexpr (has_low) excess = hn::Add(excess, hn::Load(Floats{}, low));
+  Vector excess = hn::Sub(hn::LoadU(Floats{}, high), terms.path_radiance);
+  if constexpr (has_low) excess = hn::Add(excess, hn::LoadU(Floats{}, low));
   const Vector top = formula == Formula::physical ? excess : terms.transmitted_radiance;
   const Vector other = formula == Formula::physical ? terms.transmitted_radiance : excess;
   const Vector ratio = divided(top, hn::MulAdd(top, terms.spherical_albedo, other));
@@ -214,8 +214,8 @@ HWY_INLINE void write_level(const Work& work, const Tile& tile, const Radiance& 
       const float* transmitted = work.term_rows.row(1, level) + tile.along.begin;
       const float* albedo = work.term_rows.row(2, level) + tile.along.begin;
       write([=](Index i) HWY_ATTR {
-        return VectorTerms{hn::Load(floats, path + i), hn::Load(floats, transmitted + i),
-                           hn::Load(floats, albedo + i)};
+        return VectorTerms{hn::LoadU(floats, path + i), hn::LoadU(floats, transmitted + i),
+                           hn::LoadU(floats, albedo + i)};
       });
     } else {
       const Terms terms = atmosphere.at(rows.begin, level);

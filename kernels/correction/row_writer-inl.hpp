@@ -37,8 +37,9 @@ class RowWriter {
     if (bypass_cache_) hwy::FlushStream();
   }
 
-  /// `vector_at(i)` gives elements i and up, for each multiple of `lanes` below `length`. The
-  /// vectors are rotated into place, so that the caller's loads can be aligned too.
+  /// `vector_at(i)` gives elements i and up, where i is a multiple of `lanes` below `length`, or
+  /// all of them are in the row. Vectors as wide as a cache line are rotated into place, so that
+  /// the caller's loads can be aligned too.
   template <class VectorAt>
   HWY_INLINE void write(float* row, Index length, const VectorAt& vector_at) {
     const Floats floats;
@@ -66,10 +67,20 @@ class RowWriter {
       store_part(completed(0), lanes, row + (lanes - held));
       at = lanes;
     }
+    const auto store_whole = [&](const auto& store) HWY_ATTR {
+      if constexpr (bytes_of<float>(lanes) == cache_line_bytes) {
+        for (; at <= last; at += lanes) store(completed(at), row + (at - held));
+      } else if (at <= last) {
+        // Most loads of a narrower vector stay within one cache line, and cost less than rotating.
+        store(completed(at), row + (at - held));
+        for (at += lanes; at <= last; at += lanes) store(vector_at(at - held), row + (at - held));
+        pending_ = hn::TableLookupLanes(vector_at(at - lanes), rotation);
+      }
+    };
     if (bypass_cache_) {
-      for (; at <= last; at += lanes) hn::Stream(completed(at), floats, row + (at - held));
+      store_whole([=](Vector vector, float* to) HWY_ATTR { hn::Stream(vector, floats, to); });
     } else {
-      for (; at <= last; at += lanes) hn::Store(completed(at), floats, row + (at - held));
+      store_whole([=](Vector vector, float* to) HWY_ATTR { hn::Store(vector, floats, to); });
     }
     if (at < length) pending_ = completed(at);
     held_ = held + length - at;
