@@ -24,9 +24,9 @@ int octave_of(const Forecast& forecast) { return std::ilogb(forecast.cpu_seconds
 }  // namespace
 
 double Experience::Pace::likely() const {
-  // Disturbances only add time. So do the costs of a first use, which a lone time may hold.
+  // Disturbances only add time.
   const double least = std::ranges::min(latest_);
-  return count_ > 1 ? least : std::min(least, presumed_);
+  return is_known() ? least : std::min(least, presumed_);
 }
 
 BackEnd Experience::Kind::rival() const {
@@ -38,7 +38,10 @@ double Experience::Kind::seconds(const Forecast& forecast, BackEnd back_end) {
 }
 
 void Experience::Kind::start_trial_if_earned(const Forecast& forecast) {
-  const double expected = seconds(forecast, rival());
+  double expected = seconds(forecast, rival());
+  // The work may be more than was foreseen, on both back ends alike.
+  if (!pace(rival()).is_known())
+    expected = std::max(expected, forecast.on(rival()) * pace(favourite).likely());
   const double passes = std::min(std::ceil(warm_up_seconds / expected), longest_trial);
   const double stake = passes * expected * (doubt - 1);
   const bool is_sure = expected * doubt < seconds(forecast, favourite);

@@ -49,6 +49,8 @@ class Experience {
    public:
     void presume(double ratio) { presumed_ = ratio; }
     void add(double ratio) { latest_[count_++ % latest_.size()] = ratio; }
+    /// A lone time may hold the costs of a first use.
+    [[nodiscard]] bool is_known() const { return count_ > 1; }
     [[nodiscard]] double likely() const;
 
    private:

@@ -118,6 +118,16 @@ TEST_CASE("a loop of any length loses little to a GPU that does not help") {
   }
 }
 
+TEST_CASE("a loop loses little where the forecast misses most of the work") {
+  const Forecast forecast{1, 0.1};
+  for (const int passes : {3, 10, 100, 1000}) {
+    Machine machine{.cpu_pace = 30, .gpu_pace = 30};
+    const double most = passes < 100 ? 1 : 1.25;
+    CHECK(machine.loop(forecast, passes).seconds <=
+          doctest::Approx(most * passes * machine.best(forecast)));
+  }
+}
+
 TEST_CASE("a tie settles, however noisy") {
   for (const double seconds : {5e-5, 1e-2}) {
     for (const double noise : {0.0, 0.05, 0.3}) {
