@@ -26,7 +26,7 @@ CKN_HD void store(float value, std::int16_t& target) {
   std::int16_t rounded;
   asm("cvt.rzi.sat.s16.f32 %0, %1;"
       : "=h"(rounded)
-      : "f"(fmaf(value, int16_scale, copysignf(0.5F, value))));
+      : "f"(__fmul_rn(value, int16_scale) + copysignf(0.5F, value)));
 #else
   // Constant bounds would tempt the compiler into branches, which vectorise poorly.
   const float largest = 32767.5F - std::copysign(0.5F, value);

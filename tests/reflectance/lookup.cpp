@@ -90,7 +90,8 @@ TEST_CASE_TEMPLATE("random shapes, layouts and formulas agree with the reference
   };
   for (int trial = 0; trial < 12; ++trial) {
     for (const test::CubeOrder* order : {&test::bil, &test::bip, &test::bsq}) {
-      const std::int64_t samples = trial % 3 == 0 ? 4 * up_to(80) : up_to(70);
+      const std::int64_t samples =
+          trial % 3 == 0 ? 4 * up_to(80) : up_to(trial % 4 == 1 ? 700 : 70);
       check_against_reference<T>(*order, {samples, up_to(3), up_to(40), up_to(23)}, trial % 2 == 0,
                                  random);
     }
@@ -204,17 +205,20 @@ TEST_CASE("rows of any length, at any address and with or without gaps, get the 
     const Options options{order.option, "scale=0.1"};
     const Grid<float> expected = lookup(radiance, atmosphere, options);
 
-    Grid<float> memory({lead + 3 * rows * pitch + 16}, -1);
-    ckn_array out = expected;
-    out.data = &memory(lead);
+    const cubekiln::Array memory =
+        test::copied_to_back_end(Grid<float>({lead + 3 * rows * pitch + 16}, -1));
+    ckn_array out = memory;
+    out.data = static_cast<float*>(out.data) + lead;
+    out.rank = static_cast<int>(expected.shape.size());
+    std::ranges::copy(expected.shape, out.shape);
     std::ranges::copy(std::array<std::int64_t, 4>{1, pitch, rows * pitch, 3 * rows * pitch},
                       out.stride);
     test::context().run("lookup",
                         {{"radiance", radiance}, {"atmosphere", atmosphere}, {"reflectance", out}},
                         options);
     CHECK(test::context().fetch<float>(out) == expected.values);
-    CHECK(std::ranges::count(memory.values, -1) ==
-          std::ssize(memory.values) - std::ssize(expected.values));
+    const std::vector<float> all = test::context().fetch<float>(memory);
+    CHECK(std::ranges::count(all, -1) == std::ssize(all) - std::ssize(expected.values));
   }
 }
 

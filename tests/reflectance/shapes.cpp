@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numbers>
+#include <numeric>
 
 #include "reflectance/reference.hpp"
 
@@ -132,16 +134,18 @@ TEST_CASE("an output with gaps, at any address, is written and nothing else is")
       cubekiln::Arguments arguments = sky.with({"radiance", scene.radiance});
       const auto expected = test::result_of<float>("correct", "reflectance", arguments, options);
       const std::int64_t pitch = expected.extent(0) + up_to(20, random);
-      Grid<float> memory({pitch, expected.extent(1), expected.extent(2) + 1}, -7);
-      ckn_array out = expected;
-      out.data = &memory(up_to(16, random));
+      const cubekiln::Array memory = test::copied_to_back_end(
+          Grid<float>({pitch, expected.extent(1), expected.extent(2) + 1}, -7));
+      ckn_array out = memory;
+      out.data = static_cast<float*>(out.data) + up_to(16, random);
+      std::ranges::copy(expected.shape, out.shape);
       std::ranges::copy(std::array<std::int64_t, 3>{1, pitch, pitch * expected.extent(1)},
                         out.stride);
       arguments.emplace_back("reflectance", out);
       test::context().run("correct", arguments, options);
       CHECK(test::context().fetch<float>(out) == expected.values);
-      CHECK(std::ranges::count(memory.values, -7) ==
-            std::ssize(memory.values) - std::ssize(expected.values));
+      const std::vector<float> all = test::context().fetch<float>(memory);
+      CHECK(std::ranges::count(all, -7) == std::ssize(all) - std::ssize(expected.values));
     }
   }
 }
@@ -170,6 +174,72 @@ TEST_CASE("pixels of random heights give back their ground, the same in every in
   for (const CubeOrder* order : {&test::bil, &test::bip}) {
     const Grid<float> cube = part_of(radiance, 0, *order);
     check_is_part_of(correct(with({"radiance", cube}), *order, geometry), whole, 0, *order);
+  }
+}
+
+TEST_CASE("a DEM's range, mean and gaps are found wherever it lies") {
+  std::mt19937 random(15);
+  const ToySky sky(1300, 100);
+  for (const std::int64_t lines : {1, 37, 2200}) {
+    const Grid<float> ground({1 + up_to(150, random), lines, sky.bands()}, 0.3F);
+    Grid<float> heights({ground.extent(0), lines});
+    test::fill_uniform(heights, random, -100, 700);
+    const std::vector<float> valid(heights.values.begin() + 1, heights.values.end());
+    heights(0) = -9999;
+    const auto simulate = [&](const ckn_array& elevation) {
+      return test::result_of<float>(
+          "simulate", "radiance",
+          {{"reflectance", ground}, {"elevation", elevation}, {"wavelengths", sky.wavelengths}},
+          {"layout=bsq", "fwhm=20", "vapor=1", "sun-zenith=35", "date=2024-06-21", "sensor-km=20"});
+    };
+    const Grid<float> expected = simulate(heights);
+    const std::string report =
+        test::context().report("ground_km") + test::context().report("ground_range_km");
+    CHECK(simulate(test::copied_to_back_end(heights)).values == expected.values);
+    CHECK(test::context().report("ground_km") + test::context().report("ground_range_km") ==
+          report);
+    CHECK(std::stod(test::context().report("ground_km")) * 1000 ==
+          doctest::Approx(std::accumulate(valid.begin(), valid.end(), 0.0) / std::ssize(valid)));
+    CHECK(std::stod(test::context().report("ground_range_km")) * 1000 ==
+          doctest::Approx(std::ranges::min(valid)));
+    CHECK(test::context().report("warnings").find("1 heights are not between") !=
+          std::string::npos);
+  }
+}
+
+TEST_CASE("noise is Box and Muller's from SplitMix64, in every interleave and window") {
+  const auto mixed = [](std::uint64_t bits) {
+    bits += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+  };
+  std::mt19937 random(16);
+  for (int trial = 0; trial < 4; ++trial) {
+    const ToySky sky = random_sky(random);
+    const Grid<float> ground({2 + up_to(150, random), 3, sky.bands()}, 0.3F);
+    const auto simulate = [&](const CubeOrder& order, Options options) {
+      const Grid<float> cube = part_of(ground, 0, order);
+      options.insert(options.end(), {order.option, "vapor=2", "seed=7"});
+      return test::result_of<float>("simulate", "radiance", sky.with({"reflectance", cube}),
+                                    options);
+    };
+    const Grid<float> clean = simulate(test::bsq, {});
+    const Grid<float> noisy = simulate(test::bsq, {"snr=1"});
+    double worst = 0;
+    for (std::int64_t at = 0; at < std::ssize(clean.values); ++at) {
+      const std::int64_t row = at / ground.extent(0);
+      const std::uint64_t bits =
+          mixed(mixed(mixed(7) + row % 3) + at % ground.extent(0) * sky.bands() + row / 3);
+      const double normal =
+          std::sqrt(-2 * std::log(static_cast<double>((bits >> 40) + 1) * 0x1p-24)) *
+          std::cos(static_cast<double>(bits & 0xffffff) * 0x1p-23 * std::numbers::pi);
+      worst = std::max(worst, std::abs(noisy(at) / clean(at) - 1 - normal));
+    }
+    CHECK(worst < 1e-4);
+    const std::string window = "samples=2:" + std::to_string(ground.extent(0) - 1);
+    for (const CubeOrder* order : {&test::bil, &test::bip})
+      CHECK(simulate(*order, {"snr=1", window}).values == part_of(noisy, 2, *order).values);
   }
 }
 

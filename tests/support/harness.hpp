@@ -66,6 +66,11 @@ Grid<T> result_of(const std::string& operation, const std::string& output,
 /// A copy of an array in device or pinned memory.
 cubekiln::Array copied_to(ckn_memory memory, const ckn_array& array);
 
+/// A copy of an array where this run's kernels use it in place.
+inline cubekiln::Array copied_to_back_end(const ckn_array& array) {
+  return copied_to(on_gpu() ? CKN_DEVICE : CKN_HOST, array);
+}
+
 /// Checks that `call` fails with `status`, and that the message holds each of `phrases`.
 void check_refused(ckn_status status, std::initializer_list<const char*> phrases,
                    const std::function<void()>& call);
