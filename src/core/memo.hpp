@@ -96,8 +96,6 @@ class Memo {
     return find_or_make(&kind, key, make_shared).template as<T>();
   }
 
-  void clear() { entries_.clear(); }
-
  private:
   struct Entry {
     const void* kind;

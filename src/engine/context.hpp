@@ -11,6 +11,7 @@
 #include "core/memo.hpp"
 #include "core/options.hpp"
 #include "core/report.hpp"
+#include "engine/experience.hpp"
 #include "io/files.hpp"
 
 namespace ckn {
@@ -32,6 +33,7 @@ class Context {
 
   Cpu cpu;
   Report report;
+  Experience experience;  ///< for `device=auto`
   std::vector<GivenOption> defaults;
   /// Takes the fraction done; false cancels the job.
   std::function<bool(double)> progress;
@@ -42,8 +44,6 @@ class Context {
 
   /// Set-up that tasks leave behind, in case a later call needs the same.
   Memo& memo() { return memo_; }
-  /// Forgets that set-up if it would take much of a job's limit on device memory.
-  void make_room_on_devices(Index limit);
 
   /// Forgets the latest report, unless a job is still writing it.
   void start_report() {
@@ -63,7 +63,7 @@ class Context {
  private:
   std::map<int, std::unique_ptr<Cuda>> devices_;
   std::atomic<bool> claimed_ = false;
-  Memo memo_{report};  ///< last, since its values hold the back ends' memory
+  Memo memo_{report};  ///< last, since its values may use the back ends
 };
 
 }  // namespace ckn

@@ -58,8 +58,6 @@ Request::Request(Context& context, const Operation& operation, Task& task,
   }
   cpu().set_threads(settings_.threads);
   cpu().pool().start_job(settings_.memory.bytes);
-  if (settings_.device_memory.bytes > 0)
-    context.make_room_on_devices(settings_.device_memory.bytes);
   reading_.apply(*this);
 }
 

@@ -45,6 +45,17 @@ std::vector<WorkAxis> work_axes(const Layout& out) {
   return work;
 }
 
+/// It has a pool of its own, as it outlasts the jobs whose memory the device's pool counts.
+struct LevelsOnDevice {
+  LevelsOnDevice(Cuda& cuda, const std::vector<float>& values)
+      : pool(Cuda::allocator(Memory::device, cuda.ordinal())), terms(place(cuda, values, pool)) {
+    cuda.synchronize();  // a later call may come on another stream
+  }
+
+  MemoryPool pool;
+  Buffer terms;
+};
+
 class Lookup final : public Task {
  public:
   void declare(OptionTable& options) override {
@@ -177,7 +188,7 @@ class Lookup final : public Task {
     survey_.release();
     const auto values = static_cast<double>(out_.count());
     Pass pass{.work = work_axes(out_),
-              .cost = {.core_seconds = values / 3e9, .gpu_seconds = values / 2e11}};
+              .cost = {.core_seconds = values / 4e9, .gpu_seconds = values / 1e12}};
     pass.inputs.reserve(2);
     pass.inputs.push_back({.name = "radiance", .layout = in_});
     if (is_bare_) {
@@ -209,13 +220,10 @@ class Lookup final : public Task {
   }
 
   Worker worker_with_levels(Cuda& cuda, Memo& memo) const {
-    const Kept<Buffer> placed = memo.recall(Key(terms_, cuda.ordinal()), [&] {
-      Buffer buffer = place(cuda, *terms_);
-      cuda.synchronize();  // a later call may be on another stream
-      return buffer;
-    });
+    const auto placed =
+        memo.recall(Key(terms_, cuda.ordinal()), [&] { return LevelsOnDevice(cuda, *terms_); });
     return {[this, &cuda, placed](const Slab& slab) {
-      compute(cuda, slab, placed->as_array(levels_layout()));
+      compute(cuda, slab, placed->terms.as_array(levels_layout()));
     }};
   }
 
