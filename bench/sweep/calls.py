@@ -79,6 +79,23 @@ class Lookup(Call):
         require_within("the lookup", found, reflectance_of(self.source_values, terms), 1e-5)
 
 
+class BuiltInLookup(Lookup):
+    """With the scene's geometry in place of an atmosphere array."""
+
+    def other_inputs(self) -> dict[str, Any]:
+        return self.scene.atmosphere.operands
+
+    def other_options(self) -> dict[str, Any]:
+        return {"keep-bad-bands": "on"}
+
+    def check(self, output: Any) -> None:
+        terms = self.scene.atmosphere.terms[0].astype(float)
+        clear = terms[-1, :, 2] > 0.05 * terms[0, :, 2]
+        found = self.pixels.of(output, LOOKUP_AXES[self.form.layout])[..., clear]
+        expected = reflectance_of(self.source_values[:, clear], terms[:, None, clear])
+        require_within("the lookup", found, expected, 1e-5)
+
+
 class Correction(Call):
     operation = "correct"
 

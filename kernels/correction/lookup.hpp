@@ -9,6 +9,7 @@ namespace ckn::correction {
 
 /// The most that one call may be given.
 inline constexpr Index max_lookup_lines = 65535;
+inline constexpr Index max_lookup_bands = Index{1} << 24;
 inline constexpr Index max_lookup_values_per_plane = Index{1} << 30;  ///< samples times bands
 
 /// With D = radiance - path radiance, T the transmitted radiance and S the spherical albedo, both

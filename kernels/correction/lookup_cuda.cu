@@ -20,7 +20,7 @@ namespace {
 constexpr int block_threads = 256;
 constexpr int sector_values = 8;
 constexpr int max_column_length = 8;
-constexpr Index max_grid_layers = 65535;
+constexpr Index max_grid_side = 65535;
 
 /// Radiance as a thread holds it, so that its excess over the path radiance is as accurate as in
 /// double precision.
@@ -126,14 +126,15 @@ struct AlongBands {
 template <class Order, Formula formula, class Stored>
 __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) ? 3 : 4)
     lookup_kernel(const Spectra<Stored, 4> in, float2 scale, const Atmosphere atmosphere,
-                  const View<float, 4> out, const Cuts cuts, unsigned first_layer) {
+                  const View<float, 4> out, const Cuts cuts, unsigned first_group,
+                  unsigned first_layer) {
   const unsigned line = (first_layer + blockIdx.z) / cuts.stretches;
   const unsigned stretch = first_layer + blockIdx.z - line * cuts.stretches;
   const unsigned thread = (stretch * gridDim.x + blockIdx.x) * block_threads + threadIdx.x;
   Column own;
   Column before;
   if (!Order::find(thread, out.shape[1], cuts, own, before)) return;
-  const int first_level = blockIdx.y * cuts.levels_per_thread;
+  const int first_level = (first_group + blockIdx.y) * cuts.levels_per_thread;
   const int end_level = min(first_level + cuts.levels_per_thread, static_cast<int>(out.shape[2]));
   const int from_end = Order::team - threadIdx.x % Order::team;
 
@@ -244,11 +245,14 @@ void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
   auto* kernel = job.formula == Formula::physical
                      ? lookup_kernel<Order, Formula::physical, Stored>
                      : lookup_kernel<Order, Formula::reciprocal, Stored>;
-  for (Index layer = 0; layer < stretches * lines; layer += max_grid_layers) {
-    const dim3 grid(ceil_div(blocks, stretches), ceil_div(levels, levels_per_thread),
-                    std::min(max_grid_layers, stretches * lines - layer));
-    kernel<<<grid, block_threads, 0, cuda.stream()>>>(radiance, scale, job.atmosphere,
-                                                      job.reflectance, cuts, layer);
+  const Index groups = ceil_div(levels, levels_per_thread);
+  for (Index layer = 0; layer < stretches * lines; layer += max_grid_side) {
+    for (Index group = 0; group < groups; group += max_grid_side) {
+      const dim3 grid(ceil_div(blocks, stretches), std::min(max_grid_side, groups - group),
+                      std::min(max_grid_side, stretches * lines - layer));
+      kernel<<<grid, block_threads, 0, cuda.stream()>>>(radiance, scale, job.atmosphere,
+                                                        job.reflectance, cuts, group, layer);
+    }
   }
   check_launch("start the lookup");
 }

@@ -177,6 +177,34 @@ TEST_CASE("pixels of random heights give back their ground, the same in every in
   }
 }
 
+TEST_CASE("a lookup between arrays blanks the pixels that are fill, and no others") {
+  std::mt19937 random(17);
+  for (const CubeOrder* order : {&test::bil, &test::bip, &test::bsq}) {
+    const ToySky sky = random_sky(random);
+    const ToyScene scene(sky, *order, 40 + up_to(200, random), 2);
+    const auto lookup = [&](const Grid<float>& radiance) {
+      const cubekiln::Array in = test::copied_to_back_end(radiance);
+      return test::result_of<float>(
+          "lookup", "reflectance", {{"radiance", in}, {"wavelengths", sky.wavelengths}},
+          {order->option, "fwhm=20", "sun-zenith=35", "date=2024-06-21", "sensor-km=20",
+           "ground-km=0", "levels=11", "keep-bad-bands", "allow-implausible"});
+    };
+    Grid<float> spoilt = scene.radiance;
+    for (int band = 0; band < sky.bands(); ++band) {
+      order->at(spoilt, 3, 0, band) = 0;
+      order->at(spoilt, 37, 1, band) = -50;
+    }
+    const Grid<float> clean = lookup(scene.radiance);
+    const Grid<float> found = lookup(spoilt);
+    std::int64_t blanked = 0;
+    std::int64_t changed = 0;
+    for (std::size_t at = 0; at < found.values.size(); ++at)
+      (std::isnan(found(at)) ? blanked : changed) += found(at) != clean(at) ? 1 : 0;
+    CHECK(blanked == 2 * 11 * sky.bands());
+    CHECK(changed == 0);
+  }
+}
+
 TEST_CASE("a DEM's range, mean and gaps are found wherever it lies") {
   std::mt19937 random(15);
   const ToySky sky(1300, 100);

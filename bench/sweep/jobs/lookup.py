@@ -1,15 +1,17 @@
 """The lookup, beside a fill of as many bytes as it reads and writes."""
 
+from dataclasses import replace
 from functools import cache
 
-from bench.sweep.calls import Lookup
+from bench.sweep.calls import BuiltInLookup, Lookup
 from bench.sweep.harness import Sweep
 from bench.sweep.results import Result, Row
-from bench.sweep.scenes import Scene, given
+from bench.sweep.scenes import Scene, built_in, given
 from bench.sweep.shapes import GB, Form, Shape
 from bench.timing import medians_in_turn
 
 ON_DEVICE = Row("Lookup on the device, 1 GB out", "× a fill", 1.15)
+BUILT_IN = Row("Lookup on the device, 1 GB out, built-in atmosphere", "× a fill", 1.15)
 ON_CPU = Row("Lookup on the CPU, 1 GB out", "× a fill", 1.25)
 LINE_ON_CPU = Row("Lookup on the CPU, one line", "× a fill", 1.25)
 
@@ -26,6 +28,13 @@ def beside_fill(sweep: Sweep, row: Row, lookup: Lookup) -> Result:
 def on_device(sweep: Sweep) -> None:
     """The lookup on the device, beside a fill."""
     ranked_on_device(sweep)
+    for shape, forms in sweep.variants(3):
+        with sweep.case(usual := replace(shape, levels=100)):
+            lines = sweep.lines(usual, GB, 4 * usual.levels)
+            scene = sweep.scene(built_in(sweep.library, usual), lines)
+            for form in forms:
+                with sweep.case(form):
+                    beside_fill(sweep, BUILT_IN, BuiltInLookup(scene, form, sweep.device))
 
 
 @cache

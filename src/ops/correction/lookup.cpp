@@ -10,6 +10,7 @@
 #include "engine/back_end.hpp"
 #include "engine/host_passes.hpp"
 #include "io/selection.hpp"
+#include "kernels/correction/lookup_fill.hpp"
 #include "ops/atmosphere/level_outputs.hpp"
 #include "ops/correction/radiance_survey.hpp"
 #include "ops/operations.hpp"
@@ -30,9 +31,9 @@ Layout lookup_layout(const Layout& radiance, Index levels) {
 }
 
 /// Lines first, then whatever keeps rows whole.
-std::vector<WorkAxis> work_axes(const Layout& out) {
+std::vector<WorkAxis> work_axes(const Layout& out, bool needs_whole_spectra) {
   const Index bands = out.extent(Axis::band);
-  if (bands > correction::max_lookup_values_per_plane)
+  if (bands > correction::max_lookup_bands)
     fail(Status::bad_data, "radiance: got {} bands, far too many", bands);
   std::vector<WorkAxis> work{{.axis = Axis::line,
                               .extent = out.extent(Axis::line),
@@ -41,7 +42,8 @@ std::vector<WorkAxis> work_axes(const Layout& out) {
                              {.axis = Axis::sample,
                               .extent = out.extent(Axis::sample),
                               .longest = correction::max_lookup_values_per_plane / bands}};
-  if (out[0].axis == Axis::band) std::swap(work[1], work[2]);
+  if (out[0].axis == Axis::band || needs_whole_spectra) std::swap(work[1], work[2]);
+  if (needs_whole_spectra) work.pop_back();
   return work;
 }
 
@@ -55,6 +57,17 @@ struct LevelsOnDevice {
   MemoryPool pool;
   Buffer terms;
 };
+
+using Fill = SpectraInput::Fill;
+
+/// Between arrays a kernel finds the fill, which spares a copy of the radiance on the host. Files
+/// are better cut by bands, which leaves no whole spectra.
+Fill place_to_find_fill(Request& request) {
+  const bool is_between_arrays = !request.is_file("reflectance") &&
+                                 request.argument("radiance")->array &&
+                                 !request.input("radiance").layout().has(Axis::vapor);
+  return is_between_arrays ? Fill::in_kernel : Fill::on_reading;
+}
 
 class Lookup final : public Task {
  public:
@@ -74,14 +87,14 @@ class Lookup final : public Task {
 
   std::vector<OutputLayout> describe(Request& request) override {
     // With a bare atmosphere array, the lookup is arithmetic on whatever it is given.
-    using Fill = SpectraInput::Fill;
     is_bare_ = request.has("atmosphere");
     if (is_bare_ && survey_.has_options()) {
       fail(Status::bad_usage,
            "options bad-bands and keep-bad-bands: a lookup with an atmosphere array keeps every "
            "band");
     }
-    radiance_.open_radiance(request, is_bare_ ? Fill::nowhere : Fill::on_reading);
+    fill_ = is_bare_ ? Fill::nowhere : place_to_find_fill(request);
+    radiance_.open_radiance(request, fill_);
     survey_.mark_bad_bands(request);
     atmosphere_.check(request);
     const Index levels = is_bare_ ? levels_of_array(request) : levels_of_lut();
@@ -89,8 +102,11 @@ class Lookup final : public Task {
     in_ = levels_of_radiance(request, levels);
     // Every file holds the lookup in one order, whatever the cube's interleave. And the kernels
     // need rows of samples or of bands.
-    if ((request.is_file("reflectance") || in_[0].axis == Axis::line) && !in_.has(Axis::vapor))
+    const bool has_rows = in_[0].axis == Axis::sample || in_[0].axis == Axis::band;
+    if (!in_.has(Axis::vapor) && (request.is_file("reflectance") || !has_rows))
       in_ = in_.reordered(axes_of(Interleave::bil));
+    else if (!has_rows)
+      in_ = in_.reordered(std::array{Axis::sample, Axis::band, Axis::vapor, Axis::line});
     out_ = lookup_layout(
         in_, level_subset_.indices.empty() ? levels : std::ssize(level_subset_.indices));
     return {{"reflectance", out_}};
@@ -187,7 +203,7 @@ class Lookup final : public Task {
   Pass lookup_pass(Request& request) {
     survey_.release();
     const auto values = static_cast<double>(out_.count());
-    Pass pass{.work = work_axes(out_),
+    Pass pass{.work = work_axes(out_, fill_ == Fill::in_kernel),
               .cost = {.core_seconds = values / 4e9, .gpu_seconds = values / 1e12}};
     pass.inputs.reserve(2);
     pass.inputs.push_back({.name = "radiance", .layout = in_});
@@ -234,14 +250,15 @@ class Lookup final : public Task {
       return terms.slice(part).view<const float>(Axis::band, Axis::vapor);
     };
     const Array& out = slab["reflectance"];
-    lookup(executor,
-           correction::Lookup{
-               .radiance = radiance_.stored().of(slab["radiance"], Axis::sample, Axis::band,
-                                                 Axis::vapor, Axis::line),
-               .atmosphere = {term(slots_[0]), term(slots_[1]), term(slots_[2])},
-               .reflectance = out.view<float>(Axis::sample, Axis::band, Axis::vapor, Axis::line),
-               .bands_are_fastest = out.layout[0].axis == Axis::band,
-               .formula = formula_});
+    const correction::Lookup job{
+        .radiance = radiance_.stored().of(slab["radiance"], Axis::sample, Axis::band, Axis::vapor,
+                                          Axis::line),
+        .atmosphere = {term(slots_[0]), term(slots_[1]), term(slots_[2])},
+        .reflectance = out.view<float>(Axis::sample, Axis::band, Axis::vapor, Axis::line),
+        .bands_are_fastest = out.layout[0].axis == Axis::band,
+        .formula = formula_};
+    lookup(executor, job);
+    if (fill_ == Fill::in_kernel) blank_fill(executor, job, radiance_.stored().fill);
   }
 
   void summarise(Report& report) const {
@@ -259,6 +276,7 @@ class Lookup final : public Task {
   RadianceSurvey survey_{radiance_, atmosphere_};
 
   bool is_bare_ = false;
+  Fill fill_ = Fill::nowhere;
   Layout in_;
   Layout out_;
   TermSlots slots_ = usual_slots;
