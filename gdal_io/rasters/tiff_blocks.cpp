@@ -9,6 +9,7 @@
 #include "gdal_io/rasters/mask.hpp"
 #include "gdal_io/rasters/predictors.hpp"
 #include "gdal_io/rasters/raster.hpp"
+#include "gdal_io/rasters/tiff_packing.hpp"
 #include "gdal_io/support/limits.hpp"
 #include "gdal_io/support/packed_blocks.hpp"
 
@@ -64,26 +65,28 @@ Range place_of(GDALDatasetH dataset, const Layout& block, const Box& box) {
   return {offset, offset + number("SIZE")};
 }
 
-void restore(const std::string& predictor, bool is_swapped, const Array& rows) {
-  if (predictor == "3") return add_up_bytes(rows);
-  if (is_swapped) swap_bytes(rows);
-  if (predictor == "2") add_up_values(rows);
+using Predictor = TiffPacking::Predictor;
+
+void restore(const TiffPacking& packing, const Array& rows) {
+  if (packing.predictor == Predictor::bytes) return add_up_bytes(rows);
+  if (packing.is_big_endian != (std::endian::native == std::endian::big)) swap_bytes(rows);
+  if (packing.predictor == Predictor::values) add_up_values(rows);
+}
+
+bool can_unpack(const TiffPacking& packing, const Layout& block, Index bands) {
+  return packing.is_deflated && packing.predictor != Predictor::unknown &&
+         (packing.predictor != Predictor::bytes || is_floating(block.type())) &&
+         block.extent(Axis::band) == (packing.is_planar ? 1 : bands) &&
+         (block.extent(Axis::band) == 1 || block[0].axis == Axis::band);
 }
 
 /// Empty unless the blocks are deflated, and hold the values as they are read.
 Decoder own_decoder(Cpu& cpu, GDALDatasetH dataset, const std::string& path, const Layout& block) {
-  const bool is_deflated = item_of(dataset, "COMPRESSION", "IMAGE_STRUCTURE") == "DEFLATE";
-  const std::string predictor = item_of(dataset, "PREDICTOR", "IMAGE_STRUCTURE");
-  constexpr bool tells_predictor = GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 4, 0);
-  const bool is_known =
-      predictor.empty() || predictor == "2" || (predictor == "3" && is_floating(block.type()));
-  if (!is_deflated || !tells_predictor || !is_known || has_mask(dataset) ||
-      !is_stored_plainly(dataset, block.type())) {
-    return {};
-  }
+  if (has_mask(dataset) || !is_stored_plainly(dataset, block.type())) return {};
   const auto file = std::make_shared<ByteFile>(path);
-  const bool is_swapped = (file->head(2) == "II") != (std::endian::native == std::endian::little);
-  const PackedBlocks blocks{block, Axis::line, std::bind_front(restore, predictor, is_swapped)};
+  const TiffPacking packing = TiffPacking::of(*file);
+  if (!can_unpack(packing, block, GDALGetRasterCount(dataset))) return {};
+  const PackedBlocks blocks{block, Axis::line, std::bind_front(restore, packing)};
   const auto decode = [&cpu, file, blocks, datasets = std::make_shared<Datasets>(path)](
                           const Box& box, const BoxAction& take) {
     datasets->lend([&](const GdalScope& /*scope*/, GDALDatasetH own) {

@@ -47,9 +47,9 @@ void ByteFile::read(Index offset, std::span<std::byte> into) const {
   }
 }
 
-std::string ByteFile::head(Index count) const {
+std::string ByteFile::bytes_from(Index offset, Index count) const {
   std::string bytes(count, '\0');
-  bytes.resize(read_some(0, std::as_writable_bytes(std::span(bytes))));
+  bytes.resize(read_some(offset, std::as_writable_bytes(std::span(bytes))));
   return bytes;
 }
 

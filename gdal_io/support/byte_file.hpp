@@ -27,8 +27,9 @@ class ByteFile {
   void read(Index offset, std::span<std::byte> into) const;
   /// The number of bytes read, which is fewer at the end of the file.
   [[nodiscard]] Index read_some(Index offset, std::span<std::byte> into) const;
-  /// The first `count` bytes, or all of a shorter file.
-  [[nodiscard]] std::string head(Index count) const;
+  /// `count` bytes, or as many as the file has.
+  [[nodiscard]] std::string bytes_from(Index offset, Index count) const;
+  [[nodiscard]] std::string head(Index count) const { return bytes_from(0, count); }
 
  private:
   std::string path_;

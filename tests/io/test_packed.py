@@ -1,6 +1,7 @@
 """Chunks, tiles and strips that are unpacked on several threads, beside what wrote them."""
 
 import itertools
+import struct
 import zlib
 
 import numpy as np
@@ -159,6 +160,29 @@ def test_one_tall_strip_that_gdal_shows_line_by_line(files, gdal, tmp_path, inte
     cube = np.random.default_rng(0).integers(0, 256, (2100, 9, 2), "u1")
     options = f"COMPRESS=DEFLATE BLOCKYSIZE=2100 INTERLEAVE={interleave}"
     assert_same(files.values(write_tiff(gdal, tmp_path / "a.tif", cube, options)), cube)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("is_big", [False, True])
+def test_the_older_code_for_deflate_has_a_predictor_too(files, gdal, tmp_path, order, is_big):
+    options = f"COMPRESS=DEFLATE PREDICTOR=2 BLOCKYSIZE=50 BIGTIFF={is_big} ENDIANNESS="
+    path = write_tiff(gdal, tmp_path / "a.tif", LARGE, options + {"<": "LITTLE", ">": "BIG"}[order])
+    entry = struct.Struct(order + ("HHQH" if is_big else "HHIH"))
+    newer, older = entry.pack(259, 3, 1, 8), entry.pack(259, 3, 1, 32946)
+    assert newer in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(newer, older))
+    assert_read_once(files, path, LARGE)
+
+
+@pytest.mark.parametrize("item", ['"PREDICTOR">2', '"INTERLEAVE">BAND'])
+def test_a_stale_sidecar_does_not_change_how_blocks_are_unpacked(files, gdal, tmp_path, item):
+    cube = LARGE[:42, :, :3]
+    options = "COMPRESS=DEFLATE INTERLEAVE=PIXEL BLOCKYSIZE=40"
+    path = write_tiff(gdal, tmp_path / "a.tif", cube, options)
+    domain = f'<Metadata domain="IMAGE_STRUCTURE"><MDI key={item}</MDI></Metadata>'
+    (tmp_path / "a.tif.aux.xml").write_text(f"<PAMDataset>{domain}</PAMDataset>")
+    assert_same(files.values(path), cube)
+    assert_same(files.values(path, lines="40:41", bands="0", memory="2M"), cube[40:, :, :1])
 
 
 def test_a_sparse_tiff(files, gdal, tmp_path):
