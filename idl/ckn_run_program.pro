@@ -9,10 +9,9 @@
 function ckn_run_program_digits, number, type
   compile_opt idl2, hidden
 
-  if type ne 4 && type ne 5 then return, strtrim(long64(number), 2)
   foreach digits, type eq 4 ? ['7', '9'] : ['15', '16', '17'] do begin
     text = strtrim(string(number, format='(g0.' + digits + ')'), 2)
-    if fix(text, type=type) eq number then break
+    if (type eq 4 ? float(text) : double(text)) eq number then break
   endforeach
   return, text
 end

@@ -95,6 +95,19 @@ def test_numbers_reach_the_program_as_they_reach_the_library(gdl, tmp_path):
         """)
 
 
+def test_the_largest_integers_keep_their_sign(gdl, tmp_path):
+    write_envi(tmp_path / "cube.img")
+    gdl("""
+        values = list(9223372036854775807ll, 18446744073709551615ull, 4294967295ul, -9999)
+        texts = ['9.223372036854776e+18', '1.8446744073709552e+19', '4294967295', '-9999']
+        foreach value, values, i do for via = 0, 1 do begin
+          name = ckn_convert('cube.img', output='a.img', /overwrite, no_data=value, via_program=via)
+          header = strjoin(ckn_read_text('a.hdr'))
+          check, strpos(header, 'no-data=' + texts[i] + ' ') gt 0, header
+        endfor
+        """)
+
+
 def test_the_environment_sends_what_can_go(gdl, tmp_path, monkeypatch):
     write_envi(tmp_path / "cube.img")
     monkeypatch.setenv("CUBEKILN_VIA_PROGRAM", "1")
