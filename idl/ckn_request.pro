@@ -11,5 +11,8 @@
 function ckn_request, fields
   compile_opt idl2, hidden
 
-  return, strjoin(fields, string(31b))
+  separator = string(31b)
+  if strpos(strjoin(fields), separator) ge 0 then message, /noname, $
+    'cubekiln: a file name or a keyword holds the control character 31, which cannot be passed'
+  return, strjoin(fields, separator)
 end

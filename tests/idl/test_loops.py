@@ -61,6 +61,17 @@ def test_numbers_mean_what_was_typed(gdl):
     )
 
 
+def test_text_is_never_cut_into_two_options(gdl):
+    gdl(
+        LINE
+        + """
+        text = 'bil' + string(31b) + 'bands=1'
+        refuses, 'x = ckn_convert(A, interleave=text)', 'character 31'
+        refuses, 'x = ckn_convert(text)', 'character 31'
+        """
+    )
+
+
 def test_freed_memory_serves_new_handles_and_old_ones_stay_stale(gdl, device):
     gdl(
         LINE
