@@ -48,11 +48,12 @@ Index TileStore::key_of(const Box& tile) const {
 }
 
 /// A scratch file beats decoding again only while it stays in the page cache, and it must leave
-/// the disk to the outputs.
+/// the disk to the outputs. One that is itself memory would take the job past its limit.
 Index TileStore::cheap_scratch_bytes() const {
   try {
-    return std::min({host_memory_limit(), scratch_file().room().value_or(0), file_size_limit()}) /
-           4;
+    const File file = scratch_file();
+    if (file.is_in_memory()) return 0;
+    return std::min({host_memory_limit(), file.room().value_or(0), file_size_limit()}) / 4;
   } catch (const Error&) {
     return 0;
   }

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <linux/limits.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -109,6 +111,12 @@ std::optional<Index> File::room() const {
   const double free = static_cast<double>(disk.f_bavail) * static_cast<double>(disk.f_frsize);
   return static_cast<Index>(std::min(free, 0x1p62)) +
          status_of(handle_, name_).st_blocks * S_BLKSIZE;
+}
+
+bool File::is_in_memory() const {
+  struct statfs system{};
+  return fstatfs(handle_, &system) == 0 &&
+         (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }
 
 bool File::reserve(Index bytes) const {

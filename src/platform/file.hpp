@@ -53,6 +53,8 @@ class File {
 
   /// The size that its disk lets it reach, if that is known.
   [[nodiscard]] std::optional<Index> room() const;
+  /// Whether its file system holds it in memory, as tmpfs does.
+  [[nodiscard]] bool is_in_memory() const;
   /// Holds the space where the file system can, which also makes writes faster. False if it is
   /// full.
   [[nodiscard]] bool reserve(Index bytes) const;
