@@ -227,8 +227,8 @@ def test_tables_and_cubes_go_to_files_and_back(gdl):
     assert "offset from the table's by up to 0.50 nm" in printed
 
 
-# Several steps of work: noise is slow on one thread.
-GROUND = "ground = replicate(0.3, 100, 12, 20000)"
+# Several steps of work: lines of one pixel fill no vectors, and there is one thread.
+GROUND = "ground = replicate(0.3, 1, 12, 2000000)"
 LONG_CALL = (
     'name = ckn_simulate(ground, B, 1 + findgen(10), vapor=2, snr=100, layout="bil", '
     'output="long.npy", threads=1, memory=1000000, device="cpu", progress="watch")'
