@@ -117,8 +117,8 @@ Decoder tiff_decoder(Cpu& cpu, GDALDatasetH dataset, const std::string& path,
     });
     take(box, values);
   };
-  // The packed bytes, libtiff's block, the blocks of GDAL's bands, and ours.
-  return {decode, 4 * block.bytes()};
+  // The packed bytes, libtiff's block, the blocks of GDAL's bands, ours, and the codec's.
+  return {decode, 6 * block.bytes()};
 }
 
 }  // namespace ckn::gdal_io

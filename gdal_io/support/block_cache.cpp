@@ -65,8 +65,7 @@ class BlockCache final : public Source {
         threads_(decoder_.decode
                      ? std::clamp<Index>(cache_bytes / working_bytes(), 1, cpu.threads())
                      : 1),
-        // Half of what further threads need comes out of the engine's margin.
-        store_(cpu, order_, tile.bytes(), cache_bytes - (threads_ - 1) * working_bytes() / 2) {
+        store_(cpu, order_, tile.bytes(), left_for_store(cache_bytes)) {
     add_files(source_->files());
   }
 
@@ -81,6 +80,14 @@ class BlockCache final : public Source {
  private:
   [[nodiscard]] Index working_bytes() const {
     return decoder_.working_bytes + 2 * std::min(mib, tile_.bytes());  // for a group of blocks
+  }
+
+  /// The engine leaves the decoders as much again as the cache. The store gives up what they need
+  /// beyond that, and half of what further threads need.
+  [[nodiscard]] Index left_for_store(Index cache_bytes) const {
+    const Index taken =
+        std::max(decoder_.working_bytes - cache_bytes, (threads_ - 1) * working_bytes() / 2);
+    return std::max<Index>(cache_bytes - taken, 0);
   }
 
   void read_dense(const Box& box, const Array& into) override { read(box, into); }
