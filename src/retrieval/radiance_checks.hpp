@@ -35,7 +35,7 @@ class RadianceChecks {
 
   [[nodiscard]] std::optional<Implausibility> find_fault(const SampledSpectra& spectra,
                                                          Terms terms) const;
-  /// Whether the spectra are so far from any fault that a larger sample would not show one.
+  /// Whether the spectra are so far from any fault that a larger sample is not worth taking.
   [[nodiscard]] bool are_ordinary(const SampledSpectra& spectra, Terms terms) const;
 
  private:

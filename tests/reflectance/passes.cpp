@@ -46,6 +46,18 @@ struct HillyScene {
     context.run("correct", with({{"radiance", radiance}, {"reflectance", reflectance}}), options);
     return reflectance;
   }
+
+  ckn_job* open_windows() {
+    std::vector<ckn_argument> arguments;
+    const cubekiln::Arguments inputs = with({{"radiance", radiance}});
+    for (const cubekiln::Argument& argument : inputs) argument.add_to(arguments);
+    const std::array<const char*, 5> words{"layout=bil", "date=2020-06-01", "fwhm=15",
+                                           "aerosol=auto"};
+    ckn_job* job = nullptr;
+    cubekiln::check(ckn_job_open(context.get(), "correct", arguments.data(),
+                                 static_cast<int>(arguments.size()), words.data(), &job));
+    return job;
+  }
 };
 
 }  // namespace
@@ -83,14 +95,7 @@ TEST_CASE_FIXTURE(HillyScene, "a window is right after a cancel in each of the e
   context.on_progress([&](double fraction) {
     return fraction <= std::exchange(furthest, std::max(furthest, fraction));
   });
-  std::vector<ckn_argument> arguments;
-  const cubekiln::Arguments inputs = with({{"radiance", radiance}});
-  for (const cubekiln::Argument& argument : inputs) argument.add_to(arguments);
-  const std::array<const char*, 5> words{"layout=bil", "date=2020-06-01", "fwhm=15",
-                                         "aerosol=auto"};
-  ckn_job* job = nullptr;
-  cubekiln::check(ckn_job_open(context.get(), "correct", arguments.data(),
-                               static_cast<int>(arguments.size()), words.data(), &job));
+  ckn_job* job = open_windows();
 
   Grid<float> window({1, 1, 60});
   const ckn_array array = window;
@@ -100,4 +105,16 @@ TEST_CASE_FIXTURE(HillyScene, "a window is right after a cancel in each of the e
   CHECK(cancels > 8);
   for (int band = 0; band < 60; ++band)
     CHECK(std::bit_cast<int>(window(0, 0, band)) == std::bit_cast<int>(whole(7, band, 5)));
+}
+
+TEST_CASE_FIXTURE(HillyScene, "an implausible scene is refused for every window") {
+  for (float& value : radiance.values) value *= 10;
+  ckn_job* job = open_windows();
+  Grid<float> window({1, 1, 60});
+  const ckn_array array = window;
+  for (int line = 0; line < 3; ++line) {
+    CHECK(ckn_job_read(job, "reflectance", 7, line, 0, &array) == CKN_BAD_DATA);
+    CHECK(std::string_view(ckn_last_error()).find("implausibly high") != std::string_view::npos);
+  }
+  ckn_job_close(job);
 }

@@ -114,7 +114,7 @@ void RadianceSurvey::add_passes(Request& request, Steps steps, Passes& passes) {
     });
   }
   passes.emplace_back([this, &request]() -> std::optional<Pass> {
-    if (is_concluded_) return std::nullopt;
+    if (was_glance_enough_) return std::nullopt;
     return look(start_sampling(request, pixels_at_a_closer_look), [this, &request] {
       dead_ = DeadBands(*spectra_, BandSet::of(request.input("radiance").metadata()),
                         steps_.typical_terms());
@@ -122,7 +122,7 @@ void RadianceSurvey::add_passes(Request& request, Steps steps, Passes& passes) {
   });
   passes.emplace_back([this, &request] { return search_for_light(request.input("radiance")); });
   passes.emplace_back([this]() -> std::optional<Pass> {
-    if (is_concluded_) return std::nullopt;
+    if (was_glance_enough_) return std::nullopt;
     return computation(steps_.after_closer_look)();
   });
 }
@@ -166,6 +166,7 @@ bool RadianceSurvey::conclude_at_a_glance(Request& request, const Terms& terms, 
     return false;
   }
   close(request, std::move(bad), output);
+  was_glance_enough_ = true;
   return true;
 }
 
@@ -182,7 +183,6 @@ void RadianceSurvey::close(Request& request, std::vector<Index> bad, Metadata& o
   request.report().set("bad_bands", std::vector<double>(bad.begin(), bad.end()));
   if (!keeps_) blanked_ = bad;
   output.bad_bands = std::move(bad);
-  is_concluded_ = true;
 }
 
 }  // namespace ckn

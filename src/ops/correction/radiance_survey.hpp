@@ -81,7 +81,7 @@ class RadianceSurvey {
   Samples samples_;
   std::unique_ptr<SampledSpectra> spectra_;
   DeadBands dead_;
-  bool is_concluded_ = false;
+  bool was_glance_enough_ = false;
   std::vector<Index> blanked_;
 };
 
