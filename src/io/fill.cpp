@@ -9,23 +9,28 @@ namespace ckn {
 namespace {
 
 template <class Real>
-void blank_row(const View<Real, 4>& cube, Index level, Index line, FillRule rule) {
+void blank_row(const View<Real, 4>& cube, Index level, Index line, FillRule rule, Real mark) {
+  constexpr Real missing = std::numeric_limits<Real>::quiet_NaN();
   const Index bands = cube.shape[1];
   for (Index sample = 0; sample < cube.shape[0]; ++sample) {
-    const auto value_in = [&](Index band) -> Real& { return cube(sample, band, level, line); };
+    const auto value_in = [&](Index band) {
+      const Real value = cube(sample, band, level, line);
+      return value == mark ? missing : value;
+    };
     if (!rule.holds_for(bands, value_in)) continue;
-    for (Index band = 0; band < bands; ++band)
-      value_in(band) = std::numeric_limits<Real>::quiet_NaN();
+    for (Index band = 0; band < bands; ++band) cube(sample, band, level, line) = missing;
   }
 }
 
 void read_spectra(Cpu& cpu, Source& stored, const Box& box, const Array& values, FillRule rule) {
   stored.read(box, values);
+  const double mark =
+      stored_no_data(stored.layout().type(), stored.metadata().no_data).value_or(NAN);
   dispatch<float, double>(values.type(), [&]<class Real>(Real) {
     const auto cube = values.view<Real>(Axis::sample, Axis::band, Axis::vapor, Axis::line);
     cpu.parallel_for(cube.shape[2] * cube.shape[3], ceil_div(kib, cube.shape[0]), [&](Range rows) {
       for (Index row = rows.begin; row < rows.end; ++row)
-        blank_row(cube, row % cube.shape[2], row / cube.shape[2], rule);
+        blank_row(cube, row % cube.shape[2], row / cube.shape[2], rule, static_cast<Real>(mark));
     });
   });
 }

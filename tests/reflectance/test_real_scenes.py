@@ -191,3 +191,10 @@ def test_the_map_gives_the_place_of_the_sun(scene):
     assert scene.is_ground(scene.correct(scene.cube("r", scene.radiance, stamp("17:20"))))
     with pytest.raises(RuntimeError, match="it is for a sun 35 degrees"):
         scene.correct(scene.cube("r", scene.radiance, stamp("19:50")))
+
+
+def test_lookup_finds_fill_beside_missing_bands(scene, device):
+    radiance = scene.radiance.copy()
+    radiance[:, :3], radiance[:, :3, :3] = 7, -9999
+    found = scene.lookup(radiance, device=device)
+    assert np.isnan(found[..., :3]).all() and np.isfinite(found[:, :, :40, 3:]).all()
