@@ -2,7 +2,10 @@
 
 #include <gdal_priv.h>
 
+#include <algorithm>
 #include <limits>
+#include <ranges>
+#include <span>
 
 #include "gdal_plugin/errors.hpp"
 #include "gdal_plugin/metadata.hpp"
@@ -36,6 +39,11 @@ class Dataset final : public GDALDataset {
 #endif
 
  private:
+  CPLErr IRasterIO(GDALRWFlag access, int left, int top, int width, int height, void* buffer,
+                   int buffer_width, int buffer_height, GDALDataType type, int band_count,
+                   int* bands, GSpacing sample_bytes, GSpacing line_bytes, GSpacing band_bytes,
+                   GDALRasterIOExtraArg* extra) override;
+
   /// At exit GDAL closes every dataset in any order, unless the owners close their own first.
   int CloseDependentDatasets() override { return std::exchange(strips_, nullptr) != nullptr; }
 
@@ -137,6 +145,37 @@ void Dataset::list_outputs(Connection connection) {
     SetMetadataItem((key + "_NAME").c_str(), connection.text().c_str(), "SUBDATASETS");
     SetMetadataItem((key + "_DESC").c_str(), output.c_str(), "SUBDATASETS");
   }
+}
+
+// Going round the block cache spares two copies of each value.
+CPLErr Dataset::IRasterIO(GDALRWFlag access, int left, int top, int width, int height, void* buffer,
+                          int buffer_width, int buffer_height, GDALDataType type, int band_count,
+                          int* bands, GSpacing sample_bytes, GSpacing line_bytes,
+                          GSpacing band_bytes, GDALRasterIOExtraArg* extra) {
+  const Range lines{top, top + height};
+  const int size = GDALGetDataTypeSizeBytes(type);
+  const auto is_whole_values = [size](GSpacing bytes) { return bytes > 0 && bytes % size == 0; };
+  const bool wants_lines_as_they_are =
+      strips_ && access == GF_Read && type == strips_->type() && width == nRasterXSize &&
+      buffer_width == width && buffer_height == height &&
+      (!extra->bFloatingPointWindowValidity ||
+       (extra->dfXOff == left && extra->dfYOff == top && extra->dfXSize == width &&
+        extra->dfYSize == height)) &&
+      std::ranges::equal(std::span(bands, band_count), std::views::iota(1, nBands + 1));
+  if (!wants_lines_as_they_are || !strips_->are_streamed(lines) ||
+      !std::ranges::all_of(
+          std::array{reinterpret_cast<GSpacing>(buffer), sample_bytes, line_bytes, band_bytes},
+          is_whole_values)) {
+    return GDALDataset::IRasterIO(access, left, top, width, height, buffer, buffer_width,
+                                  buffer_height, type, band_count, bands, sample_bytes, line_bytes,
+                                  band_bytes, extra);
+  }
+  const GDALProgressFunc progress =
+      extra->pfnProgress != nullptr ? extra->pfnProgress : GDALDummyProgress;
+  return reporting_errors(CPLE_FileIO, [&] {
+    strips_->stream(lines, buffer, {sample_bytes / size, line_bytes / size, band_bytes / size},
+                    [&](double done) { return progress(done, "", extra->pProgressData) != 0; });
+  });
 }
 
 void Dataset::read_block(int strip, int band, void* into) {

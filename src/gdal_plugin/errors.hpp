@@ -16,6 +16,7 @@ CPLErr reporting_errors(CPLErrorNum usual, Body&& body) noexcept {
   } catch (const cubekiln::Error& error) {
     CPLErrorNum number = usual;
     if (error.status() == CKN_BAD_USAGE) number = CPLE_IllegalArg;
+    if (error.status() == CKN_CANCELLED) number = CPLE_UserInterrupt;
     if (error.status() == CKN_OUT_OF_MEMORY) number = CPLE_OutOfMemory;
     CPLError(CE_Failure, number, "cubekiln: %s", error.what());
   } catch (const std::bad_alloc&) {

@@ -87,18 +87,38 @@ bool Strips::read_block(int strip, int band, void* into) {
   return is_new;
 }
 
+void Strips::stream(Range lines, void* into, Strides strides,
+                    const std::function<bool(double)>& progress) {
+  const Index step = Index{8} * lines_per_strip_;
+  const Index line_bytes = strides[1] * GDALGetDataTypeSizeBytes(type_);
+  streamed_lines_ = lines.end;
+  for (Index done = 0; done < lines.size();) {
+    const Index end = std::min(done + step, lines.size());
+    compute({lines.begin + done, lines.begin + end},
+            static_cast<std::byte*>(into) + done * line_bytes, strides);
+    done = end;
+    if (!progress(static_cast<double>(done) / static_cast<double>(lines.size())))
+      throw cubekiln::Error(CKN_CANCELLED, "the read was cancelled");
+  }
+}
+
+void Strips::compute(Range lines, void* into, Strides strides) {
+  CPLDebug("CUBEKILN", "computing lines %d to %d", static_cast<int>(lines.begin),
+           static_cast<int>(lines.end - 1));
+  const ckn_array window{.data = into,
+                         .dtype = type_ == GDT_Int16 ? CKN_INT16 : CKN_FLOAT32,
+                         .rank = 3,
+                         .shape = {samples_, lines.size(), bands_},
+                         .stride = {strides[0], strides[1], strides[2]}};
+  call([&] { return ckn_job_read(job_.get(), output_.c_str(), 0, lines.begin, 0, &window); });
+}
+
 void Strips::compute(int strip) {
   const int first_line = strip * lines_per_strip_;
-  const int count = std::min(lines_per_strip_, lines_ - first_line);
-  CPLDebug("CUBEKILN", "computing lines %d to %d", first_line, first_line + count - 1);
   latest_.reset();
   latest_values_.resize(strip_bytes());
-  const ckn_array lines{.data = latest_values_.data(),
-                        .dtype = type_ == GDT_Int16 ? CKN_INT16 : CKN_FLOAT32,
-                        .rank = 3,
-                        .shape = {samples_, count, bands_},
-                        .stride = {1, samples_, std::int64_t{samples_} * lines_per_strip_}};
-  call([&] { return ckn_job_read(job_.get(), output_.c_str(), 0, first_line, 0, &lines); });
+  compute({first_line, std::min(first_line + lines_per_strip_, lines_)}, latest_values_.data(),
+          {1, samples_, std::int64_t{samples_} * lines_per_strip_});
   latest_ = strip;
   const bool is_repeat = !computed_.insert(strip).second;
   if (is_repeat && can_save_) save(strip);

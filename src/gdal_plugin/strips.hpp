@@ -3,6 +3,7 @@
 #include <cpl_json.h>
 #include <gdal.h>
 
+#include <array>
 #include <cubekiln/cubekiln.hpp>
 #include <functional>
 #include <map>
@@ -23,6 +24,8 @@ namespace ckn::gdal_plugin {
 /// for each band.
 class Strips {
  public:
+  using Strides = std::array<std::int64_t, 3>;  ///< of samples, lines and bands, in values
+
   explicit Strips(const Connection& connection);
   Strips(const Strips&) = delete;
   Strips& operator=(const Strips&) = delete;
@@ -39,11 +42,20 @@ class Strips {
   /// Returns whether the strip was computed for this call, and so has its other bands at hand.
   bool read_block(int strip, int band, void* into);
 
+  /// Lines that come in order, at least a strip at a time, gain nothing from a cache.
+  [[nodiscard]] bool are_streamed(Range lines) const {
+    return lines.begin >= streamed_lines_ && lines.size() >= lines_per_strip_;
+  }
+  /// Computes all bands of whole lines straight into `into`. A `progress` of false cancels.
+  void stream(Range lines, void* into, Strides strides,
+              const std::function<bool(double)>& progress);
+
  private:
   /// Opens the job, and gives its `info`.
   CPLJSONObject open(const Connection& connection);
   /// Makes a call that reads files. It passes on the warnings, and throws if the call fails.
   void call(const std::function<ckn_status()>& function);
+  void compute(Range lines, void* into, Strides strides);
   void compute(int strip);
   void save(int strip);
 
@@ -65,6 +77,7 @@ class Strips {
   std::vector<std::byte> latest_values_;  ///< [sample, line, band]
   std::optional<int> latest_;
   std::set<int> computed_;
+  Index streamed_lines_ = 0;
   File scratch_;
   std::map<int, Index> saved_at_;
   bool can_save_ = true;

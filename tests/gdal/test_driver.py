@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 NAME = "CUBEKILN:radiance.hdr?table=table.h5&device=cpu"
-STRIPS = 3
+LINES = 150
 
 
 @pytest.fixture
@@ -35,7 +36,8 @@ def small_cache(gdal, tmp_path):
 
 
 def computed(messages):
-    return sum("computing lines" in text for _, text in messages)
+    ranges = re.findall(r"computing lines (\d+) to (\d+)", "\n".join(text for _, text in messages))
+    return sum(int(last) - int(first) + 1 for first, last in ranges)
 
 
 def by_bands(dataset, count):
@@ -85,19 +87,60 @@ def test_band_by_band_computes_once_if_the_cache_holds_the_scene(scene, gdal, me
     dataset = gdal.Open(NAME)
     assert computed(messages) == 0
     by_bands(dataset, 67)
-    assert computed(messages) == STRIPS
+    assert computed(messages) == LINES
 
 
 def test_band_by_band_computes_twice_if_it_does_not(scene, gdal, messages, small_cache, tmp_path):
     found = by_bands(gdal.Open(NAME), 67)
-    assert computed(messages) == 2 * STRIPS
+    assert computed(messages) == 2 * LINES
     np.testing.assert_array_equal(found, gdal.Open(str(scene.corrected())).ReadAsArray())
     assert list(tmp_path.iterdir()) == []
 
 
 def test_a_copy_computes_once_with_any_cache(scene, gdal, messages, small_cache):
     gdal.Translate("", NAME, format="MEM")
-    assert computed(messages) == STRIPS
+    assert computed(messages) == LINES
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2), (1, 0, 2), (1, 2, 0)], ids=["bsq", "bil", "bip"])
+def test_whole_lines_go_round_the_cache(scene, gdal, axes):
+    expected = gdal.Open(str(scene.corrected())).ReadAsArray()[:, 7:]
+    found = np.zeros_like(expected.transpose(axes), order="C").transpose(np.argsort(axes))
+    dataset, cached = gdal.Open(NAME), gdal.GetCacheUsed()
+    dataset.ReadAsArray(0, 7, None, LINES - 7, buf_obj=found)
+    assert gdal.GetCacheUsed() == cached
+    np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        {"buf_type": 7},
+        {"band_list": range(67, 0, -1)},
+        {"band_list": [1, 2]},
+        {"buf_ysize": 75},
+        {"buf_pixel_space": 6},
+        {"yoff": 0.75, "ysize": 140, "resample_alg": 1},
+    ],
+    ids=str,
+)
+def test_whole_lines_can_be_converted(scene, gdal, wish):
+    found, expected = bytearray(8 * 250 * LINES * 67), bytearray(8 * 250 * LINES * 67)
+    gdal.Open(NAME).ReadRaster(buf_obj=found, **wish)
+    gdal.Open(str(scene.corrected())).ReadRaster(buf_obj=expected, **wish)
+    assert found == expected and any(found)
+
+
+def test_a_sliding_window_computes_twice(scene, gdal, messages):
+    dataset = gdal.Open(NAME)
+    for top in range(6):
+        dataset.ReadAsArray(0, top, None, LINES - 5)
+    assert computed(messages) <= 2 * LINES
+
+
+def test_a_read_can_be_cancelled(scene, gdal):
+    with pytest.raises(RuntimeError, match="cancelled"):
+        gdal.Open(NAME).ReadAsArray(callback=lambda *_: 0)
 
 
 def test_without_a_scratch_folder_it_warns_and_goes_on(scene, gdal, messages, small_cache):
