@@ -32,6 +32,13 @@ Cuda& Context::cuda(int ordinal) {
   return *found->second;
 }
 
+void Context::wait_for_devices() const {
+  for (const auto& [ordinal, cuda] : devices_) {
+    const Cuda::Selection selection(ordinal);
+    cuda->synchronize();
+  }
+}
+
 Files& Context::files() const { return load_file_module(isolate_libraries); }
 
 Cuda* Context::home_of(Array& array, std::string_view name) {

@@ -53,6 +53,7 @@ class Context {
   /// Starts the device on first use, which takes a few tenths of a second.
   Cuda& cuda(int ordinal);
   [[nodiscard]] bool has_started_cuda() const { return !devices_.empty(); }
+  void wait_for_devices() const;
 
   [[nodiscard]] Files& files() const;
 

@@ -68,7 +68,9 @@ void Job::step(double seconds) {
     do {
       advance();
     } while (!is_done() && (!is_timed || seconds_since(start) < seconds));
-    if (runner_ && !is_done()) runner_->settle();
+    if (is_done()) return;
+    if (runner_) runner_->settle();
+    context_->wait_for_devices();  // one may be sampling an array for a later pass
   } catch (...) {
     runner_.reset();  // its threads must not outlive this call
     state_ = State::failed;
