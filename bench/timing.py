@@ -32,7 +32,7 @@ def median_seconds(
     return statistics.median(times[warm_ups:])
 
 
-def medians_in_turn(*calls: Callable[[], object], budget: float = 0.015) -> list[float]:
+def medians_in_turn(*calls: Callable[[], object], budget: float = 0.04) -> list[float]:
     """The time of each call, in about `budget` seconds for all. They take three turns each, so that
     a change in the machine's speed reaches them alike."""
     turns = 3

@@ -20,8 +20,6 @@ from bench.sweep.scenes import built_in
 from bench.sweep.shapes import CUBE_AXES, Form, Shape
 from bench.timing import best_seconds
 
-WORTH_REPEATING = 1.0  # seconds, at most
-
 
 class StoredScene:
     """`raw` is the cube of a call as ENVI. With `options`, a file job is the same as the call."""
@@ -39,9 +37,7 @@ class StoredScene:
         del self.options["layout"], self.options["device"]
 
     def _seconds(self, command: Callable[[], object]) -> float:
-        outputs = self.folder / "out*"
-        first = best_seconds(command, outputs, 1)
-        return first if first > WORTH_REPEATING else min(first, best_seconds(command, outputs, 1))
+        return best_seconds(command, self.folder / "out*", 2)
 
     def copy_seconds(self) -> float:
         words = ["cp", "--reflink=never", self.raw, self.folder / "out.copy"]

@@ -16,7 +16,7 @@ SIZES = (0, 16 * MB, 128 * MB)  # of the result as float32; the first is one lin
 
 def beside_both(sweep: Sweep, row: Row, call: Call, chooser: Library) -> None:
     forced = [call.checked(device=name) for name in ("cpu", sweep.device.device)]
-    cpu, cuda, auto = medians_in_turn(*forced, call.checked(chooser, device="auto"), budget=0.04)
+    cpu, cuda, auto = medians_in_turn(*forced, call.checked(chooser, device="auto"))
     both = f"cpu {milliseconds(cpu)}, cuda {milliseconds(cuda)}"
     sweep.compare(row, auto, min(cpu, cuda), f"took {chooser.report()['device']}; {both}")
 

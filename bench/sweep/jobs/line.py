@@ -17,7 +17,7 @@ WHOLE_LOOKUP = Row("One line on the device: lookup at every level", "× a fill")
 
 
 def in_microseconds(sweep: Sweep, row: Row, call: Call) -> None:
-    sweep.record(row, 1e6 * medians_in_turn(call.checked(), budget=0.01)[0])
+    sweep.record(row, 1e6 * medians_in_turn(call.checked())[0])
 
 
 def run(sweep: Sweep) -> None:
