@@ -98,6 +98,7 @@ def test_a_call_that_stops_halfway_leaves_the_next_alone(gdl):
         refuses, 'x = ckn_correct(A, B, levels, vapor=1, reuse=A)', 'REUSE'
         check, array_equal(ckn_correct(A, B, levels, vapor=2), expected), 'after an array'
         handle = ckn_upload(A)
+        expected = ckn_fetch(ckn_correct(handle, B, levels, vapor=2))
         refuses, 'x = ckn_correct(handle, B, levels, vapor=1, reuse=handle)', 'memory of its own'
         check, array_equal(ckn_fetch(ckn_correct(handle, B, levels, vapor=2)), expected), 'a handle'
         refuses, 'x = ckn_correct(A, undefined)', 'atmosphere: missing'

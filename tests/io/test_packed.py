@@ -72,7 +72,8 @@ def test_any_chunks(files, h5py, tmp_path, seed):
     stored = cube.transpose(ORDERS[axes]).astype(random.choice(["<", ">"]) + dtype)
     chunks = [random.choice([extent, random.integers(5, extent)]) for extent in stored.shape]
     chunks[random.integers(3)] = random.integers(1, 4)
-    form = {"libver": random.choice(["earliest", "latest"]), "userblock_size": 512 * (seed % 2)}
+    libver = (random.choice(["earliest", "v110"]), "v110")
+    form = {"libver": libver, "userblock_size": 512 * (seed % 2)}
     pipeline = PIPELINES[seed % len(PIPELINES)]
     path = write_chunks(h5py, tmp_path / "a.h5", stored, tuple(chunks), pipeline, **form)
     assert_same(files.values(path, axes=axes, **random_options(random)), cube.astype("f4"))
