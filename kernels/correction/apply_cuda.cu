@@ -1,5 +1,6 @@
 // Both kernels start all of a thread's loads at once, and end soon. The blocks in flight then cover
-// one compact stretch of the cube, as those of a copy do.
+// one compact stretch of the cube, as those of a copy do. The loads are not streaming ones, since
+// neighbouring blocks share the sectors at their edges.
 
 #include "core/cuda_check.hpp"
 #include "kernels/common/address.cuh"
@@ -18,6 +19,7 @@ struct Work {
   using Stored = StoredType;
   using Out = OutType;
   using Patches = CellPatches<HasElevations>;
+  static constexpr bool reads_doubles = std::is_same_v<Stored, double>;
 
   Spectra<Stored, 3> in;
   View<Out, 3> out;
@@ -53,11 +55,12 @@ struct Work {
 
 constexpr int pixels_per_thread = 2;
 template <class Stored>
-constexpr int bands_per_thread = sizeof(Stored) < sizeof(float) ? 16 : 8;
+constexpr int bands_per_thread = 32 / sizeof(Stored);
 
 /// For BIL and BSQ. The lanes run along the samples, and each fetches its own pixels' terms.
 template <class Job>
-__global__ void __launch_bounds__(block_threads, 6) along_samples(const Job work, unsigned groups) {
+__global__ void __launch_bounds__(block_threads, Job::reads_doubles ? 8 : 6)
+    along_samples(const Job work, unsigned groups) {
   constexpr int group = bands_per_thread<typename Job::Stored>;
   static_assert(patch_band_group % group == 0);
   const unsigned tile = blockIdx.x / groups;
@@ -77,7 +80,7 @@ __global__ void __launch_bounds__(block_threads, 6) along_samples(const Job work
   for (int band = 0; band < group; ++band) {
 #pragma unroll
     for (int k = 0; k < pixels_per_thread; ++k) {
-      if (band < bands) values[band][k] = __ldcs(pixels[k].in);
+      if (band < bands) values[band][k] = __ldca(pixels[k].in);
       pixels[k].in = advanced(pixels[k].in, work.in.values.stride[2]);
     }
   }
@@ -115,7 +118,8 @@ __device__ int place_among_equals(int key) {
 /// For BIP. The lanes run along the bands. A warp takes its pixels cell by cell, so that the terms
 /// stay in registers: neighbours on the ground have only a few cells among them.
 template <class Job>
-__global__ void __launch_bounds__(block_threads, 6) along_bands(const Job work, unsigned groups) {
+__global__ void __launch_bounds__(block_threads, Job::reads_doubles ? 5 : 6)
+    along_bands(const Job work, unsigned groups) {
   __shared__ typename Job::Pixel of_warps[block_warps][warp_threads];
   typename Job::Pixel* pixels = of_warps[threadIdx.x / warp_threads];
   const int lane = threadIdx.x % warp_threads;
@@ -135,7 +139,7 @@ __global__ void __launch_bounds__(block_threads, 6) along_bands(const Job work, 
     const auto* in = advanced(pixels[pixel].in, lane);
 #pragma unroll
     for (int k = 0; k < bands_per_lane; ++k) {
-      if (k * warp_threads < bands) values[pixel][k] = __ldcs(in + k * warp_threads);
+      if (k * warp_threads < bands) values[pixel][k] = __ldg(in + k * warp_threads);
     }
   }
   // Keeps the compiler from fetching every pixel's target into registers already.

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <vector>
 
 #include "core/prefetch.hpp"
 #include "kernels/correction/aligned_floats.hpp"
@@ -88,28 +90,31 @@ struct Rows {
 /// The terms with bands contiguous, repeated for each spectrum of a segment.
 class TermRows {
  public:
-  TermRows(const Atmosphere& atmosphere, Index bands, Index spectra, Index levels)
-      : pitch_(round_up(bands * spectra, lanes)), values_(3 * pitch_ * levels) {
-    for (Index level = 0; level < levels; ++level) {
-      float* path = values_.data() + 3 * pitch_ * level;
-      for (Index band = 0; band < bands; ++band) {
-        const Terms terms = atmosphere.at(band, level);
-        for (Index i = band; i < bands * spectra; i += bands) {
-          path[i] = terms.path_radiance;
-          path[pitch_ + i] = terms.transmitted_radiance;
-          path[2 * pitch_ + i] = terms.spherical_albedo;
+  TermRows(Cpu& cpu, const Atmosphere& atmosphere, Index bands, Index spectra, Index levels)
+      : pitch_(round_up(bands * spectra, lanes)), of_levels_(levels) {
+    cpu.parallel_for(levels, 2 * tile_values / bands, [&](Range some) {
+      for (Index level = some.begin; level < some.end; ++level) {
+        float* path = of_levels_[level].emplace(3 * pitch_).data();
+        for (Index band = 0; band < bands; ++band) {
+          const Terms terms = atmosphere.at(band, level);
+          path[band] = terms.path_radiance;
+          path[pitch_ + band] = terms.transmitted_radiance;
+          path[2 * pitch_ + band] = terms.spherical_albedo;
+        }
+        for (float* row : {path, path + pitch_, path + 2 * pitch_}) {
+          for (Index copy = 1; copy < spectra; ++copy) std::copy_n(row, bands, row + copy * bands);
         }
       }
-    }
+    });
   }
 
   [[nodiscard]] const float* row(Index term, Index level) const {
-    return values_.data() + (3 * level + term) * pitch_;
+    return of_levels_[level]->data() + term * pitch_;
   }
 
  private:
   Index pitch_;
-  AlignedFloats values_;
+  std::vector<std::optional<AlignedFloats>> of_levels_;
 };
 
 struct Work {
@@ -266,7 +271,7 @@ void write_steps(const Work& work, Range steps) {
 void lookup_on_target(Cpu& cpu, const Lookup& job) {
   const Rows rows(job);
   const Index levels = rows.out.shape[2];
-  const TermRows term_rows(job.atmosphere, rows.out.shape[0], rows.segment_rows,
+  const TermRows term_rows(cpu, job.atmosphere, rows.out.shape[0], rows.segment_rows,
                            job.bands_are_fastest ? levels : 0);
   cpu.parallel_for(rows.tile_count() * levels,
                    16 * tile_values / (rows.tile_length * rows.tile_rows), [&](Range steps) {

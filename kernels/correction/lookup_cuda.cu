@@ -63,8 +63,8 @@ struct Column {
 /// How the threads share one line.
 struct Cuts {
   unsigned column_length;
-  unsigned parts;      ///< along the samples
-  unsigned stretches;  ///< runs of blocks, of which the grid's x covers one
+  unsigned parts;  ///< along the samples
+  unsigned blocks;
   int levels_per_thread;
 };
 
@@ -72,6 +72,7 @@ struct Cuts {
 struct AlongSamples {
   static constexpr int team = warp_threads;
   static constexpr int levels_at_once = 4;
+  static constexpr int stores_per_thread = 24;
   /// Values of the column before that are not in the thread's own.
   static constexpr int unshared = 1;
 
@@ -97,6 +98,7 @@ struct AlongSamples {
 struct AlongBands {
   static constexpr int team = sector_values;
   static constexpr int levels_at_once = 2;
+  static constexpr int stores_per_thread = 40;
   static constexpr int unshared = max_column_length;
 
   template <class T>
@@ -120,20 +122,19 @@ struct AlongBands {
   }
 };
 
-/// The grid's x covers a stretch of a line, y the levels, and z the stretches of every line. A
-/// stretch's radiance is then fetched in one burst and found in L2 afterwards; reads that trickle
+/// The grid's x covers a stretch of the scene, y the levels, and z the stretches. A stretch's
+/// radiance is then fetched in one burst and found in L2 afterwards; reads that trickle
 /// in between the writes cost 6 % of the bandwidth.
 template <class Order, Formula formula, class Stored>
 __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) ? 3 : 4)
     lookup_kernel(const Spectra<Stored, 4> in, float2 scale, const Atmosphere atmosphere,
-                  const View<float, 4> out, const Cuts cuts, unsigned first_group,
-                  unsigned first_layer) {
-  const unsigned line = (first_layer + blockIdx.z) / cuts.stretches;
-  const unsigned stretch = first_layer + blockIdx.z - line * cuts.stretches;
-  const unsigned thread = (stretch * gridDim.x + blockIdx.x) * block_threads + threadIdx.x;
+                  const View<float, 4> out, const Cuts cuts, unsigned first_group) {
+  const unsigned block = blockIdx.z * gridDim.x + blockIdx.x;
+  const unsigned line = block / cuts.blocks;
+  const unsigned thread = (block - line * cuts.blocks) * block_threads + threadIdx.x;
   Column own;
   Column before;
-  if (!Order::find(thread, out.shape[1], cuts, own, before)) return;
+  if (line >= out.shape[3] || !Order::find(thread, out.shape[1], cuts, own, before)) return;
   const int first_level = (first_group + blockIdx.y) * cuts.levels_per_thread;
   const int end_level = min(first_level + cuts.levels_per_thread, static_cast<int>(out.shape[2]));
   const int from_end = Order::team - threadIdx.x % Order::team;
@@ -206,6 +207,7 @@ __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) 
       float* target = advanced(own_target, is_back ? to_target_before : 0);
 #pragma unroll
       for (int k = 0; k < max_column_length; ++k, target = Order::next(target, out.stride[0])) {
+        if (k > max_column_length / 2 && k == cuts.column_length) break;
         const float excess =
             chosen(is_back, radiance_before[k], own_radiance[k]).above(path, scale);
         const float result = formula == Formula::physical
@@ -221,8 +223,9 @@ __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) 
 
 template <class Order, class Stored>
 void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
-  constexpr Index blocks_per_stretch = 192;
-  constexpr Index stores_per_thread = 24;
+  constexpr Index blocks_per_stretch = 400;
+  // Few, so that the blocks in flight write close together, yet enough to repay loading a column.
+  constexpr Index stores_per_thread = Order::stores_per_thread * (sizeof(Stored) > 4 ? 2 : 1);
   const auto [samples, bands, levels, lines] = job.reflectance.shape;
   // A shifted row reaches into one more sector.
   const Index spare = ceil_div(sector_values - 1, job.bands_are_fastest ? bands : 1);
@@ -230,15 +233,15 @@ void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
   const Index length = even_length(steps, max_column_length);
   const Index parts = ceil_div(steps, length);
   const Index blocks = ceil_div(parts * bands * Order::team, block_threads);
-  const Index stretches = ceil_div(blocks, blocks_per_stretch);
-  // In BIP the terms are dearer than the radiance, and with a vapor axis no radiance serves twice.
-  const Index wanted_levels = job.bands_are_fastest ? 8 : ceil_div(stores_per_thread, length);
+  const Index stretches = std::min(ceil_div(blocks * lines, blocks_per_stretch), max_grid_side);
+  const Index wanted_levels = ceil_div(stores_per_thread, length);
+  // With a vapor axis, no radiance serves twice.
   const Index levels_per_thread =
       radiance.values.stride[2] != 0
           ? 1
           : even_length(levels, round_up(wanted_levels, Order::levels_at_once));
   const Cuts cuts{static_cast<unsigned>(length), static_cast<unsigned>(parts),
-                  static_cast<unsigned>(stretches), static_cast<int>(levels_per_thread)};
+                  static_cast<unsigned>(blocks), static_cast<int>(levels_per_thread)};
 
   const auto high = static_cast<float>(radiance.calibration.scale);
   const float2 scale{high, static_cast<float>(radiance.calibration.scale - high)};
@@ -246,13 +249,11 @@ void launch(Cuda& cuda, const Lookup& job, const Spectra<Stored, 4>& radiance) {
                      ? lookup_kernel<Order, Formula::physical, Stored>
                      : lookup_kernel<Order, Formula::reciprocal, Stored>;
   const Index groups = ceil_div(levels, levels_per_thread);
-  for (Index layer = 0; layer < stretches * lines; layer += max_grid_side) {
-    for (Index group = 0; group < groups; group += max_grid_side) {
-      const dim3 grid(ceil_div(blocks, stretches), std::min(max_grid_side, groups - group),
-                      std::min(max_grid_side, stretches * lines - layer));
-      kernel<<<grid, block_threads, 0, cuda.stream()>>>(radiance, scale, job.atmosphere,
-                                                        job.reflectance, cuts, group, layer);
-    }
+  for (Index group = 0; group < groups; group += max_grid_side) {
+    const dim3 grid(ceil_div(blocks * lines, stretches), std::min(max_grid_side, groups - group),
+                    stretches);
+    kernel<<<grid, block_threads, 0, cuda.stream()>>>(radiance, scale, job.atmosphere,
+                                                      job.reflectance, cuts, group);
   }
   check_launch("start the lookup");
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "core/index.hpp"
 
@@ -37,8 +38,10 @@ CKN_HD float quick_root(float x) {
 
 /// For positive, normal numbers. Unlike std::log, the host's version vectorises.
 CKN_HD float quick_log(float x) {
+  constexpr float ln_2 = std::numbers::ln2_v<float>;
 #ifdef __CUDA_ARCH__
-  return __logf(x);
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x * ln_2;
 #else
   constexpr std::int32_t root_half_bits = 0x3f3504f3;
   const auto bits = std::bit_cast<std::int32_t>(x);
@@ -46,7 +49,7 @@ CKN_HD float quick_log(float x) {
   const auto mantissa = std::bit_cast<float>(bits - (exponent << 23));
   const float s = (mantissa - 1) / (mantissa + 1);  // ln(m) = 2 atanh(s), and |s| < 0.172
   const float z = s * s;
-  return static_cast<float>(exponent) * 0.69314718F +
+  return static_cast<float>(exponent) * ln_2 +
          s * (2 + z * (2.0F / 3 + z * (2.0F / 5 + z * (2.0F / 7))));
 #endif
 }

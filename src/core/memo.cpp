@@ -18,7 +18,7 @@ bool have_same_bytes(std::span<const std::byte> one, std::span<const std::byte> 
 
 Kept<void> Memo::find_or_make(const void* kind, const Key& key,
                               const std::function<std::shared_ptr<const void>()>& make) {
-  if (key.is_spoilt_) return {make(), ++clock_};
+  if (key.is_spoilt_) return {make()};
   for (Entry& entry : entries_) {
     if (entry.kind != kind || entry.key != key.bytes_ || !have_same_bytes(entry.bulk, key.bulk_))
       continue;

@@ -19,6 +19,7 @@ namespace ckn {
 template <class T>
 struct Kept : std::shared_ptr<const T> {
   /// No other value has it, so it stands for this one in the keys of what is derived from it.
+  /// It is 0 if the value is not kept, and then neither are those.
   std::uint64_t serial = 0;
 
   template <class Base>
@@ -42,7 +43,7 @@ class Key {
 
   /// One part that is too large to copy for a mere comparison. It must outlive the key.
   void borrow(std::span<const std::byte> bulk) { bulk_ = bulk; }
-  /// For a value that depends on something that cannot be told; it is made afresh.
+  /// The value is made afresh: it is too large to keep, or depends on what cannot be told.
   void spoil() { is_spoilt_ = true; }
 
  private:
@@ -73,6 +74,7 @@ class Key {
   template <class T>
   void append(const Kept<T>& value) {
     append(value.serial);
+    if (value && value.serial == 0) spoil();
   }
 
   std::string bytes_;

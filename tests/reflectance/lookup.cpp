@@ -82,6 +82,12 @@ TEST_CASE("the reference line and chunks large enough to stream agree with the r
   check_against_reference<std::int16_t>(test::bsq, {4099, 4, 17, 17}, false, random);
 }
 
+TEST_CASE("very many short lines agree with the reference loop") {
+  std::mt19937 random(2);
+  for (const test::CubeOrder* order : {&test::bil, &test::bip, &test::bsq})
+    check_against_reference<float>(*order, {3, 70001, 2, 2}, false, random);
+}
+
 TEST_CASE_TEMPLATE("random shapes, layouts and formulas agree with the reference loop", T, float,
                    double, std::int16_t, std::uint16_t) {
   std::mt19937 random(3);

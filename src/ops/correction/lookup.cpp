@@ -35,13 +35,11 @@ std::vector<WorkAxis> work_axes(const Layout& out, bool needs_whole_spectra) {
   const Index bands = out.extent(Axis::band);
   if (bands > correction::max_lookup_bands)
     fail(Status::bad_data, "radiance: got {} bands, far too many", bands);
-  std::vector<WorkAxis> work{{.axis = Axis::line,
-                              .extent = out.extent(Axis::line),
-                              .longest = correction::max_lookup_lines},
-                             {.axis = Axis::band, .extent = bands},
-                             {.axis = Axis::sample,
-                              .extent = out.extent(Axis::sample),
-                              .longest = correction::max_lookup_values_per_plane / bands}};
+  const Index longest = correction::max_lookup_values_per_plane / bands;
+  std::vector<WorkAxis> work{
+      {.axis = Axis::line, .extent = out.extent(Axis::line), .longest = longest},
+      {.axis = Axis::band, .extent = bands},
+      {.axis = Axis::sample, .extent = out.extent(Axis::sample), .longest = longest}};
   if (out[0].axis == Axis::band || needs_whole_spectra) std::swap(work[1], work[2]);
   if (needs_whole_spectra) work.pop_back();
   return work;
@@ -192,7 +190,9 @@ class Lookup final : public Task {
   }
 
   void make_levels(Request& request) {
-    const Key key(atmosphere_.kept(), metadata_.vapor, survey_.blanked_bands());
+    constexpr Index most_kept_bytes = 8 * mib;
+    Key key(atmosphere_.kept(), metadata_.vapor, survey_.blanked_bands());
+    if (levels_layout().bytes() > most_kept_bytes) key.spoil();
     terms_ = request.memo().recall(key, [this] {
       Lut levels = interpolate_vapor(atmosphere_.lut(), metadata_.vapor);
       levels.blank(survey_.blanked_bands());
@@ -257,7 +257,7 @@ class Lookup final : public Task {
         .reflectance = out.view<float>(Axis::sample, Axis::band, Axis::vapor, Axis::line),
         .bands_are_fastest = out.layout[0].axis == Axis::band,
         .formula = formula_};
-    lookup(executor, job);
+    lookup(executor, with_lines_joined(job));
     if (fill_ == Fill::in_kernel) blank_fill(executor, job, radiance_.stored().fill);
   }
 
