@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(block_threads, Job::reads_doubles ? 8 : 6)
   for (int band = 0; band < group; ++band) {
 #pragma unroll
     for (int k = 0; k < pixels_per_thread; ++k) {
-      if (band < bands) values[band][k] = __ldca(pixels[k].in);
+      if (band < bands) values[band][k] = __ldcg(pixels[k].in);
       pixels[k].in = advanced(pixels[k].in, work.in.values.stride[2]);
     }
   }

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "core/prefetch.hpp"
@@ -94,7 +94,8 @@ class TermRows {
       : pitch_(round_up(bands * spectra, lanes)), of_levels_(levels) {
     cpu.parallel_for(levels, 2 * tile_values / bands, [&](Range some) {
       for (Index level = some.begin; level < some.end; ++level) {
-        float* path = of_levels_[level].emplace(3 * pitch_).data();
+        of_levels_[level] = std::make_unique<AlignedFloats>(3 * pitch_);
+        float* path = of_levels_[level]->data();
         for (Index band = 0; band < bands; ++band) {
           const Terms terms = atmosphere.at(band, level);
           path[band] = terms.path_radiance;
@@ -114,7 +115,7 @@ class TermRows {
 
  private:
   Index pitch_;
-  std::vector<std::optional<AlignedFloats>> of_levels_;
+  std::vector<std::unique_ptr<AlignedFloats>> of_levels_;
 };
 
 struct Work {

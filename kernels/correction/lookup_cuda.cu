@@ -60,6 +60,9 @@ struct Column {
   int sample;  ///< the first; it may lie outside the line
 };
 
+/// Bit k says whether the column's k-th sample lies in the line.
+using SampleMask = unsigned;
+
 /// How the threads share one line.
 struct Cuts {
   unsigned column_length;
@@ -122,9 +125,102 @@ struct AlongBands {
   }
 };
 
+/// The two columns that a thread may write, and which one it writes at each level.
+template <class Order>
+class Columns {
+ public:
+  Column own;
+  Column before;
+  SampleMask own_samples;
+  SampleMask samples_before;
+
+  __device__ Columns(Column own_column, Column column_before, const View<float, 4>& out,
+                     unsigned line, const Cuts& cuts)
+      : own(own_column),
+        before(column_before),
+        from_end_(Order::team - threadIdx.x % Order::team),
+        row_(reinterpret_cast<std::uintptr_t>(&out(0, Order::row_band(own), 0, line)) /
+             sizeof(float)),
+        level_stride_(out.stride[2]) {
+    const auto samples_of = [&](const Column& column) {
+      const int left = static_cast<int>(out.shape[0]) - column.sample;
+      const unsigned count = min(max(left + Order::team - 1, 0) / Order::team, cuts.column_length);
+      return ((1U << count) - 1) & (column.sample < 0 ? ~1U : ~0U);
+    };
+    own_samples = samples_of(own);
+    samples_before = from_end_ < sector_values ? samples_of(before) : 0;
+  }
+
+  [[nodiscard]] __device__ bool steps_back(int level) const {
+    return from_end_ <= (row_ + level * level_stride_) % sector_values;
+  }
+
+ private:
+  unsigned from_end_;
+  // In values. Only their lowest bits count.
+  unsigned row_;
+  unsigned level_stride_;
+};
+
+template <class Order, class Stored, int count>
+__device__ void load(const Stored* source, Index sample_stride, SampleMask samples,
+                     Stored (&values)[count]) {
+#pragma unroll
+  for (int k = 0; k < count; ++k, source = Order::next(source, sample_stride)) {
+    if (samples >> k & 1) values[k] = __ldg(source);
+  }
+}
+
+/// Stores `value_at(k)` at each of a column's samples.
+template <class Order, class ValueAt>
+__device__ void store(float* target, Index sample_stride, SampleMask samples, const Cuts& cuts,
+                      const ValueAt& value_at) {
+#pragma unroll
+  for (int k = 0; k < max_column_length; ++k, target = Order::next(target, sample_stride)) {
+    // Only a narrow line has columns of half the length or less.
+    if (k > max_column_length / 2 && k == cuts.column_length) break;
+    const float value = value_at(k);
+    if (samples >> k & 1) __stcs(target, value);
+  }
+}
+
+/// Fetches the terms of the column that is written, a few levels at a time.
+template <class Order>
+class TermReader {
+ public:
+  Terms terms[Order::levels_at_once];
+
+  __device__ TermReader(const Atmosphere& atmosphere, const Columns<Order>& columns, int level)
+      : atmosphere_(atmosphere),
+        columns_(columns),
+        own_path_(settled(&atmosphere.path_radiance(columns.own.band, level))) {}
+
+  __device__ void fetch(int first_level, int end_level) {
+    const View<const float, 2>& paths = atmosphere_.path_radiance;
+    const Index to_before = (columns_.before.band - columns_.own.band) * paths.stride[0];
+#pragma unroll
+    for (int i = 0; i < Order::levels_at_once; ++i) {
+      const float* path = advanced(own_path_, columns_.steps_back(first_level + i) ? to_before : 0);
+      const auto term = [&](const View<const float, 2>& view) {
+        return __ldg(advanced(path, view.data - paths.data));
+      };
+      if (first_level + i < end_level) {
+        terms[i] = {__ldg(path), term(atmosphere_.transmitted_radiance),
+                    term(atmosphere_.spherical_albedo)};
+      }
+      own_path_ = advanced(own_path_, paths.stride[1]);
+    }
+  }
+
+ private:
+  const Atmosphere& atmosphere_;
+  const Columns<Order>& columns_;
+  const float* own_path_;
+};
+
 /// The grid's x covers a stretch of the scene, y the levels, and z the stretches. A stretch's
-/// radiance is then fetched in one burst and found in L2 afterwards; reads that trickle
-/// in between the writes cost 6 % of the bandwidth.
+/// radiance is then fetched in one burst and found in L2 afterwards; reads that trickle in between
+/// the writes cost 6 % of the bandwidth.
 template <class Order, Formula formula, class Stored>
 __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) ? 3 : 4)
     lookup_kernel(const Spectra<Stored, 4> in, float2 scale, const Atmosphere atmosphere,
@@ -135,56 +231,21 @@ __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) 
   Column own;
   Column before;
   if (line >= out.shape[3] || !Order::find(thread, out.shape[1], cuts, own, before)) return;
+  const Columns<Order> columns(own, before, out, line, cuts);
   const int first_level = (first_group + blockIdx.y) * cuts.levels_per_thread;
   const int end_level = min(first_level + cuts.levels_per_thread, static_cast<int>(out.shape[2]));
-  const int from_end = Order::team - threadIdx.x % Order::team;
-
-  // Bit k says whether the column's k-th sample lies in the line.
-  const auto samples_of = [&](const Column& column) {
-    const int left = static_cast<int>(out.shape[0]) - column.sample;
-    const unsigned count = min(max(left + Order::team - 1, 0) / Order::team, cuts.column_length);
-    return ((1U << count) - 1) & (column.sample < 0 ? ~1U : ~0U);
-  };
   const auto start_of = [&](const auto& view, const Column& column) {
     return settled(&view(column.sample, column.band, first_level, line));
   };
-  const unsigned own_samples = samples_of(own);
-  const unsigned samples_before = from_end < sector_values ? samples_of(before) : 0;
-  const auto load = [&](const Column& column, unsigned samples, int count, Stored* values) {
-    const Stored* source = start_of(in.values, column);
-#pragma unroll
-    for (int k = 0; k < count; ++k, source = Order::next(source, in.values.stride[0])) {
-      if (samples >> k & 1) values[k] = __ldg(source);
-    }
-  };
+
+  // Every load starts before the first is waited for.
   Stored own_stored[max_column_length];
   Stored stored_before[Order::unshared];
-  load(own, own_samples, max_column_length, own_stored);
-  load(before, samples_before, Order::unshared, stored_before);
-
-  const auto row = reinterpret_cast<std::uintptr_t>(&out(0, Order::row_band(own), 0, line));
-  const auto steps_back = [&](int level) {
-    const auto start = static_cast<unsigned>(row / sizeof(float));
-    return from_end <= (start + level * static_cast<unsigned>(out.stride[2])) % sector_values;
-  };
-  const View<const float, 2>& paths = atmosphere.path_radiance;
-  const float* own_path = settled(&paths(own.band, first_level));
-  const Index to_path_before = (before.band - own.band) * paths.stride[0];
-  Terms terms[Order::levels_at_once];
-  const auto fetch_terms = [&](int first) {
-#pragma unroll
-    for (int i = 0; i < Order::levels_at_once;
-         ++i, own_path = advanced(own_path, paths.stride[1])) {
-      const float* path = advanced(own_path, steps_back(first + i) ? to_path_before : 0);
-      const auto term = [&](const View<const float, 2>& view) {
-        return __ldg(advanced(path, view.data - paths.data));
-      };
-      if (first + i < end_level)
-        terms[i] = {__ldg(path), term(atmosphere.transmitted_radiance),
-                    term(atmosphere.spherical_albedo)};
-    }
-  };
-  fetch_terms(first_level);
+  load<Order>(start_of(in.values, own), in.values.stride[0], columns.own_samples, own_stored);
+  load<Order>(start_of(in.values, before), in.values.stride[0], columns.samples_before,
+              stored_before);
+  TermReader<Order> reader(atmosphere, columns, first_level);
+  reader.fetch(first_level, end_level);
 
   Radiance<Stored> own_radiance[max_column_length];
   Radiance<Stored> radiance_before[max_column_length];
@@ -198,23 +259,21 @@ __global__ void __launch_bounds__(block_threads, sizeof(Stored) > sizeof(float) 
   float* own_target = start_of(out, own);
   const Index to_target_before =
       (before.sample - own.sample) * out.stride[0] + (before.band - own.band) * out.stride[1];
-  for (int level = first_level;; fetch_terms(level)) {
+  for (int level = first_level;; reader.fetch(level, end_level)) {
 #pragma unroll
-    for (const auto& [path, given, albedo] : terms) {
-      const float transmitted = usable_transmitted(given);
-      const bool is_back = steps_back(level);
-      const unsigned samples = is_back ? samples_before : own_samples;
-      float* target = advanced(own_target, is_back ? to_target_before : 0);
-#pragma unroll
-      for (int k = 0; k < max_column_length; ++k, target = Order::next(target, out.stride[0])) {
-        if (k > max_column_length / 2 && k == cuts.column_length) break;
+    for (const Terms& terms : reader.terms) {
+      const float transmitted = usable_transmitted(terms.transmitted_radiance);
+      const bool is_back = columns.steps_back(level);
+      const auto reflectance_at = [&](int k) {
         const float excess =
-            chosen(is_back, radiance_before[k], own_radiance[k]).above(path, scale);
-        const float result = formula == Formula::physical
-                                 ? reflectance_ratio(excess, transmitted, albedo)
-                                 : reflectance_ratio(transmitted, excess, albedo);
-        if (samples >> k & 1) __stcs(target, result);
-      }
+            chosen(is_back, radiance_before[k], own_radiance[k]).above(terms.path_radiance, scale);
+        return formula == Formula::physical
+                   ? reflectance_ratio(excess, transmitted, terms.spherical_albedo)
+                   : reflectance_ratio(transmitted, excess, terms.spherical_albedo);
+      };
+      store<Order>(advanced(own_target, is_back ? to_target_before : 0), out.stride[0],
+                   chosen(is_back, columns.samples_before, columns.own_samples), cuts,
+                   reflectance_at);
       if (++level == end_level) return;
       own_target = advanced(own_target, out.stride[2]);
     }

@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(block_threads)
   const float* source = target;
 #pragma unroll
   for (int k = 0; k < rows_per_thread; ++k, source = advanced(source, step)) {
-    if (k < rows) values[k] = __ldca(source);
+    if (k < rows) values[k] = __ldcg(source);
   }
   const LineNoise noise(job, line);
   NoiseModel model = job.models[band];
