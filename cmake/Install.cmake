@@ -7,15 +7,24 @@ include(CMakePackageConfigHelpers)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/cubekiln)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cubekiln)
 
+# One search path serves the build folder and the installation. To leave room for a second, CMake
+# would add an empty entry, which makes the loader take libraries from the current folder.
+function(cubekiln_search_path target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+  set_property(TARGET ${target} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(cubekiln_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+cubekiln_search_path(cubekiln_program $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
+cubekiln_search_path(cubekiln)
 
 install(TARGETS cubekiln cubekiln_program EXPORT cubekiln
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS cubekiln_idl DESTINATION ${CMAKE_INSTALL_LIBDIR})
 if(CUBEKILN_HAS_FILES)
+  cubekiln_search_path(cubekiln_gdal_io)
+  cubekiln_search_path(cubekiln_gdal_plugin $ORIGIN/..)
   install(TARGETS cubekiln_gdal_io DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  set_target_properties(cubekiln_gdal_plugin PROPERTIES INSTALL_RPATH $ORIGIN/..)
   install(TARGETS cubekiln_gdal_plugin DESTINATION ${CMAKE_INSTALL_LIBDIR}/gdalplugins)
 endif()
 

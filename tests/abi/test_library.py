@@ -34,6 +34,23 @@ def test_the_library_needs_no_driver_and_no_file_library():
     assert not any(name in dynamic for name in ("libcuda", "libgdal", "libhdf5"))
 
 
+@pytest.mark.parametrize(
+    "binary",
+    [
+        "bin/cubekiln",
+        "lib/libcubekiln.so.1",
+        "lib/libcubekiln_gdal_io.so",
+        "lib/libcubekiln_idl.so",
+        "lib/gdalplugins/gdal_CUBEKILN.so",
+    ],
+)
+def test_no_library_is_taken_from_the_current_folder(binary, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    (tmp_path / "libc.so.6").write_text("came with the scene")
+    assert "libc.so.6 => /" in output_of("ldd", BUILD / binary)
+
+
 @pytest.mark.parametrize("module", ["missing", "damaged"])
 def test_array_calls_work_without_the_file_module(tmp_path, module):
     (tmp_path / "lib").mkdir()
