@@ -52,8 +52,14 @@ def time_terrain(library: Library, lines: int = 512, samples: int = 600) -> None
 
     scene = SENSOR | {"radiance": radiance, "reflectance": reflectance}
     run: dict[str, object] = {"layout": "bil", "device": "cpu"}
-    flat = library.prepare("correct", scene, **run, **FLAT)
-    varying = library.prepare("correct", scene | {"elevation": hills}, **run, **GEOMETRY)
+
+    # Each call has a new context, since a used one would have the atmosphere already.
+    def flat() -> None:
+        Library().run("correct", scene, **run, **FLAT)
+
+    def varying() -> None:
+        Library().run("correct", scene | {"elevation": hills}, **run, **GEOMETRY)
+
     for call, checked in ((flat, np.s_[:, :]), (varying, hills < 320)):
         call()
         if not abs(reflectance[:, 50:100].transpose(0, 2, 1)[checked] - 0.3).max() < 0.005:
