@@ -7,16 +7,24 @@ include(CMakePackageConfigHelpers)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/cubekiln)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cubekiln)
 
-# One search path serves the build folder and the installation. To leave room for a second, CMake
-# would add an empty entry, which makes the loader take libraries from the current folder.
+# Where CMake changes a search path on installing, it pads the built one with an empty entry, and
+# the loader then takes libraries from the current folder. So one path serves both, in a build
+# folder that is laid out like an installation.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CONFIGURATION_TYPES
+   AND NOT DEFINED CMAKE_BUILD_WITH_INSTALL_RPATH)
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+endif()
+
 function(cubekiln_search_path target)
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
-  set_property(TARGET ${target} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+  set(folders ${ARGN} ${CMAKE_INSTALL_RPATH})
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "${folders}" BUILD_WITH_INSTALL_RPATH "${CMAKE_BUILD_WITH_INSTALL_RPATH}")
 endfunction()
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 cubekiln_search_path(cubekiln_program $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
 cubekiln_search_path(cubekiln)
+cubekiln_search_path(cubekiln_idl)
 
 install(TARGETS cubekiln cubekiln_program EXPORT cubekiln
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
