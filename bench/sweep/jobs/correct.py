@@ -18,10 +18,10 @@ def rows(title: str, for_floats: float | None, for_integers: float | None) -> tu
     )
 
 
-TABLE = rows("Correction on the device, given table", 1.6, 2.2)
+TABLE = rows("Correction on the device, given atmosphere", 1.6, 2.2)
 LEVEL = rows("Correction on the device, built-in atmosphere", 1.6, 2.2)
 HILLS = rows("Correction on the device, built-in atmosphere with heights", 2.4, 3.3)
-MID_SIZED = rows("Correction of 64 MB on the device, given table", None, None)
+MID_SIZED = rows("Correction of 64 MB on the device, given atmosphere", None, None)
 
 LARGE = 500 * MB  # the least that the targets are for, where a call's fixed costs weigh most
 

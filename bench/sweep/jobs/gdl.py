@@ -21,7 +21,7 @@ from bench.sweep.shapes import HYMAP, Form
 from bench.timing import medians_in_turn
 
 LOOKUP = Row("A line from GDL: lookup, up to 26 MB out", "ms more than the C call", 0.3)
-TABLE = Row("A line from GDL: correction, given table", "ms more than the C call", 0.3)
+TABLE = Row("A line from GDL: correction, given atmosphere", "ms more than the C call", 0.3)
 BUILT_IN = Row("A line from GDL: correction, built-in atmosphere", "ms more than the C call", 0.3)
 PLAIN = Row("A line from GDL: lookup", "× a loop in GDL itself")
 

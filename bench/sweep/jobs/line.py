@@ -8,7 +8,7 @@ from bench.sweep.scenes import built_in, given
 from bench.sweep.shapes import HYMAP
 from bench.timing import medians_in_turn
 
-TABLE = Row("One line on the device: correction, given table", "µs", 50)
+TABLE = Row("One line on the device: correction, given atmosphere", "µs", 50)
 BUILT_IN = Row("One line on the device: correction, built-in atmosphere", "µs", 50)
 # Merely to fill 100 levels of a wider line can take longer than this target. So it holds for
 # results up to the size of HyMap's, and whole ones are set beside a fill.

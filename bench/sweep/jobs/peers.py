@@ -14,7 +14,7 @@ from bench.sweep.shapes import AVIRIS_NG, LOOKUP_AXES, WHOLE_SCENE, Form, lines_
 from bench.timing import medians_in_turn, synchronized
 
 LOOKUP = Row("Lookup on the device, its worst cases", "× torch.compile", 0.5)
-CORRECTION = Row("Correction on the device, given table", "× torch.compile")
+CORRECTION = Row("Correction on the device, given atmosphere", "× torch.compile")
 
 
 def inverted(radiance: Any, path: Any, gain: Any, albedo: Any) -> Any:
